@@ -1,0 +1,97 @@
+"""MPI jobs, and the placements that send their traffic down each path."""
+
+import functools
+import os
+import re
+import shutil
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from .model import Result, Setup, Skip, Test, execute, require
+
+
+@dataclass(frozen=True)
+class Place:
+    name: str
+    env: Mapping[str, str] = field(default_factory=dict)
+    hosts: int = 1
+    delays: bool = False
+
+    def tiny(self) -> "Place":
+        """With the smallest buffers and credits, and random delays in the transport."""
+        return Place(f"{self.name}-tiny", {**self.env, **TINY}, self.hosts, delays=True)
+
+
+TINY = {"FARSIDE_BUFFER_SIZE": "512", "FARSIDE_CREDITS": "1"}
+SHARED = Place("shared", {"FARSIDE_BACKEND": "engine"})
+MESSAGES = Place("messages", {"FARSIDE_BACKEND": "engine", "FARSIDE_RANKS_PER_NODE": "1"})
+MIXED = Place("mixed", {"FARSIDE_BACKEND": "engine", "FARSIDE_RANKS_PER_NODE": "2"})
+NATIVE = Place("native", {"FARSIDE_BACKEND": "native"})
+TWO_HOSTS = Place("two-hosts", hosts=2)
+
+OPEN_MPI_ENV = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    # Otherwise the launcher lingers for seconds after a rank has failed.
+    "OMPI_MCA_odls_base_sigkill_timeout": "0",
+}
+
+
+@functools.cache
+def why_no_hosts() -> str:
+    if not shutil.which("ip"):
+        return "test hosts need iproute2"
+    if os.cpu_count() == 1:
+        return "test hosts need two cores"
+    probe = ["unshare", "-n", "-m", "-u", "-i", "ip", "link", "add", "type", "veth"]
+    result = execute(probe, check=False)
+    return f"cannot make network namespaces: {result.output.strip()}" if result.status else ""
+
+
+@dataclass(frozen=True)
+class Job:
+    """By default a job must exit 0 and print "No Errors"."""
+
+    program: str | Path  # absolute, or relative to the build folder
+    ranks: int
+    place: Place = SHARED
+    args: Sequence[str] = ()
+    env: Mapping[str, str] = field(default_factory=dict)
+    shim: bool = False  # under `farside run`
+    expect: str = "No Errors"  # a regular expression, searched for in the output
+    fails: bool = False  # the job must end with a nonzero status
+    seconds: float = 60
+    stock: bool = False  # leave MPICH spinning even when ranks outnumber cores
+    cwd: Path | None = None
+    label: str = ""
+
+    def launcher(self, setup: Setup) -> list[str]:
+        if self.place.hosts == 2:
+            if why_no_hosts():
+                raise Skip(why_no_hosts())
+            return [str(setup.source / "tests/two-hosts"), setup.mpiexec, str(self.ranks // 2)]
+        spread = ["--oversubscribe", "--bind-to", "none"] if setup.mpi == "openmpi" else []
+        return [setup.mpiexec, *spread, "-n", str(self.ranks)]
+
+    def preloads(self, setup: Setup) -> list[str]:
+        crowded = self.ranks > len(os.sched_getaffinity(0))
+        names = ["yield"] if crowded and setup.mpi == "mpich" and not self.stock else []
+        names += ["delay"] if self.place.delays else []
+        paths = ":".join(f"{setup.build}/tests/harness/.libs/{name}.so" for name in names)
+        return ["env", f"LD_PRELOAD={paths}"] if names else []
+
+    def run(self, setup: Setup) -> Result:
+        command = [*self.launcher(setup), *self.preloads(setup)]
+        command += [setup.farside, "run"] if self.shim else []
+        command += [str(setup.build / self.program), *self.args]
+        env = {**(OPEN_MPI_ENV if setup.mpi == "openmpi" else {}), **self.place.env, **self.env}
+        result = execute(command, env, self.seconds * setup.slowdown, self.cwd, check=False)
+        require((result.status != 0) == self.fails, result)
+        found = re.search(self.expect, result.output, re.MULTILINE)
+        require(found, f"the output lacks /{self.expect}/\n{result}")
+        return result
+
+    def test(self) -> Test:
+        words = [Path(self.program).name, self.label or " ".join(self.args), self.place.name]
+        return Test(f"{' '.join(filter(None, words))} x{self.ranks}", self.run)
