@@ -22,4 +22,8 @@ farside_bench_SOURCES = \
 	benchmarks/programs/transfer.c benchmarks/programs/transfer.h
 farside_bench_LDADD = libarmci.la -lm
 
-EXTRA_DIST += benchmarks/ga-workload.c
+EXTRA_DIST += benchmarks/ga-workload.c benchmarks/compare \
+	benchmarks/comparison/__init__.py benchmarks/comparison/contenders.py \
+	benchmarks/comparison/figures.py benchmarks/comparison/picture.py \
+	benchmarks/comparison/runs.py benchmarks/comparison/suite.py benchmarks/comparison/tools.py \
+	tests/benchmarks/cases.py tests/benchmarks/lossy.c

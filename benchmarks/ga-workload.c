@@ -5,6 +5,7 @@
 #include "benchmarks/core/data.h"
 #include "benchmarks/core/report.h"
 
+#include <armci.h>
 #include <ga.h>
 #include <macdecls.h>
 #include <stdlib.h>
@@ -22,6 +23,16 @@ typedef struct {
 typedef struct {
     int low[2], high[2];
 } Patch;
+
+int __real_ARMCI_Malloc(void **pointers, armci_size_t bytes);
+int __wrap_ARMCI_Malloc(void **pointers, armci_size_t bytes);
+
+/* The linker sends Global Arrays' allocations here. Their sizes need padding like our own, or
+ * ARMCI-MPI over MPICH gives a wrong product and there is nothing to compare. */
+int __wrap_ARMCI_Malloc(void **pointers, armci_size_t bytes)
+{
+    return __real_ARMCI_Malloc(pointers, (armci_size_t)job_padded(bytes));
+}
 
 static double element(int matrix, int row, int column)
 {

@@ -1,5 +1,8 @@
 #include "benchmarks/programs/catalog.h"
 
-#define ADDRESS(name) &name,
-
-const Benchmark *const catalog[] = {BENCHMARKS(ADDRESS) NULL};
+const Benchmark *const catalog[] = {
+    &strided_put,  &strided_get, &strided_acc, &strided_put_3d,   &strided_get_3d, &strided_acc_3d,
+    &target_reads, &latency,     &bandwidth,   &vector,           &message_rate,   &contention,
+    &busy_target,  &overlap,     &allocation,  &live_allocations, &mpi_lock,       &thread_level,
+    &idle,         &footprint,   NULL,
+};

@@ -1,18 +1,18 @@
-/* The benchmarks of `farside bench`, in the order that it lists them. */
+/* The benchmarks of `farside bench`, a line for each file that defines some. */
 #ifndef BENCHMARKS_CATALOG_H
 #define BENCHMARKS_CATALOG_H
 
 #include "benchmarks/core/benchmark.h"
 
-#define BENCHMARKS(X)                                                                             \
-    X(strided_put)                                                                                \
-    X(strided_get)                                                                                \
-    X(strided_acc) X(strided_put_3d) X(strided_get_3d) X(strided_acc_3d) X(target_reads)          \
-        X(latency) X(bandwidth) X(vector) X(message_rate) X(contention) X(busy_target) X(overlap) \
-            X(allocation) X(live_allocations) X(mpi_lock) X(thread_level) X(idle) X(footprint)
-
-#define DECLARE(name) extern const Benchmark name;
-BENCHMARKS(DECLARE)
-#undef DECLARE
+extern const Benchmark strided_put, strided_get, strided_acc, strided_put_3d, strided_get_3d,
+    strided_acc_3d, target_reads;
+extern const Benchmark latency, bandwidth;
+extern const Benchmark vector, message_rate;
+extern const Benchmark contention, busy_target;
+extern const Benchmark overlap;
+extern const Benchmark allocation, live_allocations;
+extern const Benchmark mpi_lock;
+extern const Benchmark thread_level;
+extern const Benchmark idle, footprint;
 
 #endif

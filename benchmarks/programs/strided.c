@@ -127,13 +127,12 @@ static void run(void)
     transfer_close(&transfer);
 }
 
-#define SHAPES_2D                                                                                  \
-    [OPTION_ARRAY] = "1024x1024", [OPTION_SHAPES] =                                                \
-                                      "1x1,2x2,4x4,8x8,16x16,32x32,64x64,128x128,256x256,512x512," \
-                                      "1024x1024,1x1024,1024x1,1024x16"
-#define SHAPES_3D                   \
-    [OPTION_ARRAY] = "100x100x100", \
-    [OPTION_SHAPES] = "2x2x2,4x4x4,8x8x8,16x16x16,32x32x32,64x64x64,64x64x1,64x1x64"
+static const char PATCHES_2D[] = "1x1,2x2,4x4,8x8,16x16,32x32,64x64,128x128,256x256,512x512,"
+                                 "1024x1024,1x1024,1024x1,1024x16";
+static const char PATCHES_3D[] = "2x2x2,4x4x4,8x8x8,16x16x16,32x32x32,64x64x64,64x64x1,64x1x64";
+
+#define SHAPES_2D [OPTION_ARRAY] = "1024x1024", [OPTION_SHAPES] = PATCHES_2D
+#define SHAPES_3D [OPTION_ARRAY] = "100x100x100", [OPTION_SHAPES] = PATCHES_3D
 
 #define STRIDED(NAME, TITLE, SHAPES, ...)                                                    \
     {                                                                                        \
