@@ -1,0 +1,25 @@
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(srcdir)/armci/include $(HWLOC_CFLAGS)
+AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wstrict-prototypes -Wmissing-prototypes -fvisibility=hidden
+if WERROR
+AM_CFLAGS += -Werror
+endif
+
+# Libtool's current:revision:age, for both libraries.
+LIBRARY_VERSION = 0:0:0
+
+bin_PROGRAMS =
+pkglibexec_PROGRAMS =
+check_PROGRAMS =
+lib_LTLIBRARIES =
+noinst_LTLIBRARIES =
+CLEANFILES =
+EXTRA_DIST = LICENSE
+
+include strided/Makefile.mk
+include mpi_shim/Makefile.mk
+include armci/Makefile.mk
+include tools/Makefile.mk
+include benchmarks/Makefile.mk
+include tests/Makefile.mk

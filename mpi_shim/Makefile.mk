@@ -1,0 +1,31 @@
+# The core: everything under the two APIs. Each library holds a copy.
+noinst_LTLIBRARIES += mpi_shim/libcore.la
+mpi_shim_libcore_la_SOURCES = mpi_shim/choose.c mpi_shim/choose.h mpi_shim/open.c \
+	mpi_shim/profile.c mpi_shim/profile.h mpi_shim/share.h mpi_shim/window.h
+mpi_shim_libcore_la_SOURCES += mpi_shim/runtime/clock.h mpi_shim/runtime/job.c \
+	mpi_shim/runtime/job.h mpi_shim/runtime/mpi_finalize.c mpi_shim/runtime/mpi_finalize.h \
+	mpi_shim/runtime/mpi_init.c mpi_shim/runtime/mpi_init.h mpi_shim/runtime/next.c \
+	mpi_shim/runtime/next.h mpi_shim/runtime/progress.c mpi_shim/runtime/progress.h \
+	mpi_shim/runtime/report.c mpi_shim/runtime/report.h mpi_shim/runtime/settings.c \
+	mpi_shim/runtime/settings.h mpi_shim/runtime/topology.c mpi_shim/runtime/topology.h \
+	mpi_shim/runtime/settings.def
+mpi_shim_libcore_la_SOURCES += mpi_shim/engine/arena.c mpi_shim/engine/arena.h \
+	mpi_shim/engine/batch.c mpi_shim/engine/batch.h mpi_shim/engine/channel.c \
+	mpi_shim/engine/channel.h mpi_shim/engine/completion.c mpi_shim/engine/completion.h \
+	mpi_shim/engine/control.h mpi_shim/engine/create.c mpi_shim/engine/create.h \
+	mpi_shim/engine/cross.c mpi_shim/engine/cross.h mpi_shim/engine/direct.c \
+	mpi_shim/engine/direct.h mpi_shim/engine/engine.c mpi_shim/engine/engine.h \
+	mpi_shim/engine/epoch.c mpi_shim/engine/epoch.h mpi_shim/engine/exposure.c \
+	mpi_shim/engine/exposure.h mpi_shim/engine/fetch.c mpi_shim/engine/fetch.h \
+	mpi_shim/engine/futex.c mpi_shim/engine/futex.h mpi_shim/engine/lock_queue.c \
+	mpi_shim/engine/lock_queue.h mpi_shim/engine/node.c mpi_shim/engine/node.h \
+	mpi_shim/engine/peer.c mpi_shim/engine/peer.h mpi_shim/engine/regions.c \
+	mpi_shim/engine/regions.h mpi_shim/engine/reply.c mpi_shim/engine/reply.h \
+	mpi_shim/engine/segment.c mpi_shim/engine/segment.h mpi_shim/engine/send.c \
+	mpi_shim/engine/send.h mpi_shim/engine/serve.c mpi_shim/engine/serve.h \
+	mpi_shim/engine/stream.c mpi_shim/engine/stream.h mpi_shim/engine/stripes.h \
+	mpi_shim/engine/wire.h
+mpi_shim_libcore_la_SOURCES += mpi_shim/native/issue.c mpi_shim/native/issue.h \
+	mpi_shim/native/native.c mpi_shim/native/native.h mpi_shim/native/window.c \
+	mpi_shim/native/window.h
+mpi_shim_libcore_la_LIBADD = strided/libstrided.la $(HWLOC_LIBS)

@@ -1,0 +1,22 @@
+/* Allocation from this rank's arena. Any thread may call. */
+#ifndef FARSIDE_ENGINE_ARENA_H
+#define FARSIDE_ENGINE_ARENA_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* `size` bytes at `start`, which may be none. */
+void fs_arena_start(char *start, int64_t size);
+/* Blocks that are still in use stay valid, and the result says whether there are any. */
+bool fs_arena_stop(void);
+
+/* Null if the arena has no room. `alignment` is a power of two, or 0. */
+void *fs_arena_allocate(int64_t size, int64_t alignment);
+/* False if the arena did not give out this pointer. */
+bool fs_arena_release(void *memory);
+
+/* From the arena if it has room, and otherwise private; null if there is neither. */
+void *fs_memory_allocate(int64_t size);
+void fs_memory_release(void *memory);
+
+#endif

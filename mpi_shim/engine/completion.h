@@ -1,0 +1,22 @@
+/* Deciding when transfers are complete. The cost follows the number of peers with unacknowledged
+ * traffic, whatever the number of windows and idle peers. Called under the stream lock. */
+#ifndef FARSIDE_ENGINE_COMPLETION_H
+#define FARSIDE_ENGINE_COMPLETION_H
+
+#include "mpi_shim/engine/peer.h"
+
+/* Everything up to a ticket complete, locally or remotely, at one peer or (if null) at all. */
+struct fs_goal {
+    struct fs_peer *peer;
+    fs_ticket ticket;
+    bool remote;
+    struct fs_awaited awaited; /* set by fs_completion_hurry */
+};
+
+/* Notes that a flush has to see this ticket acknowledged. */
+void fs_completion_owe(struct fs_peer *peer, fs_ticket ticket);
+/* Sends what the goal depends on. Returns false if it is reached already. */
+bool fs_completion_hurry(struct fs_goal *goal);
+bool fs_completion_is_reached(const struct fs_goal *goal);
+
+#endif

@@ -1,0 +1,122 @@
+/* A window costs one exchange of member records, and no descriptor, mapping or communicator. */
+#include "mpi_shim/engine/create.h"
+
+#include "mpi_shim/engine/arena.h"
+#include "mpi_shim/engine/regions.h"
+#include "mpi_shim/engine/stream.h"
+#include "mpi_shim/runtime/job.h"
+#include "mpi_shim/runtime/report.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool add_control(struct fs_engine_window *window)
+{
+    const int64_t size = (int64_t)sizeof(struct fs_control) +
+                         (FS_SIGNAL_POST + window->common.size) * (int64_t)sizeof(atomic_int);
+    window->control = fs_memory_allocate(size);
+    if (!window->control)
+        return false;
+    memset(window->control, 0, size);
+    if (fs_node_map(fs_node.mate, (intptr_t)window->control, size))
+        window->own.control = (char *)window->control - (char *)fs_node_arena(fs_node.mate);
+    return true;
+}
+
+/* `own.path` is how mates reach this member, and so whether it needs messages with them. */
+static bool prepare(struct fs_engine_window *window, const struct fs_window_spec *spec)
+{
+    struct fs_member *own = &window->own;
+    void *base = spec->base;
+    if (spec->memory == FS_ALLOCATED && spec->size > 0)
+        base = spec->must_share ? fs_arena_allocate(spec->size, 0) : fs_memory_allocate(spec->size);
+    *own = (struct fs_member){.base = (intptr_t)base,
+                              .size = spec->size,
+                              .peer = fs_job.rank,
+                              .unit = spec->unit,
+                              .control = -1};
+    if (spec->memory == FS_ALLOCATED && spec->size > 0 && !base)
+        return false;
+    if (spec->epochs && !add_control(window))
+        return false;
+
+    const bool mapped =
+        spec->memory != FS_DYNAMIC &&
+        (spec->maps || spec->size == 0 || fs_node_map(fs_node.mate, own->base, own->size));
+    if (spec->epochs && own->control < 0)
+        own->path = FS_PATH_MESSAGES;
+    else if (!mapped)
+        own->path = fs_node.cross_memory ? FS_PATH_CROSS : FS_PATH_MESSAGES;
+    return fs_stream_expose(window);
+}
+
+/* Turns the members' own records into how each is reached from here. Returns whether this rank
+ * will send or get messages. */
+static bool route(const struct fs_window *window, struct fs_member *members, char *const *maps)
+{
+    bool messages = false;
+    for (int rank = 0; rank < window->size; rank++) {
+        struct fs_member *member = &members[rank];
+        member->mate = (int16_t)fs_node_mate_of(member->peer);
+        if (member->mate < 0)
+            member->path = FS_PATH_MESSAGES;
+        messages |= member->path == FS_PATH_MESSAGES && window->size > 1;
+        if (rank == window->rank) {
+            member->path = FS_PATH_SHARED;
+            member->map = (char *)member->base;
+        } else if (member->path == FS_PATH_SHARED) {
+            member->map = maps ? maps[rank] : fs_node_map(member->mate, member->base, member->size);
+        }
+    }
+    return messages;
+}
+
+struct fs_window *fs_engine_create(MPI_Comm comm, const struct fs_window_spec *spec)
+{
+    static atomic_uint created;
+    struct fs_engine_window *window = fs_calloc(1, sizeof *window);
+    struct fs_window *common = &window->common;
+    PMPI_Comm_rank(comm, &common->rank);
+    PMPI_Comm_size(comm, &common->size);
+    common->number = (int)(++created % INT32_MAX);
+    common->memory = spec->memory;
+    const bool prepared = prepare(window, spec);
+
+    struct fs_member *members = fs_calloc(common->size, sizeof *members);
+    members[common->rank] = window->own;
+    members[common->rank].failed = !prepared;
+    MPI_Request request;
+    atomic_thread_fence(memory_order_seq_cst);
+    PMPI_Iallgather(MPI_IN_PLACE, 0, MPI_BYTE, members, sizeof *members, MPI_BYTE, comm, &request);
+    fs_await_request(&request, MPI_STATUS_IGNORE,
+                     (struct fs_awaited){"the other ranks to create a window", -1, common->number});
+
+    bool failed = false;
+    for (int rank = 0; rank < common->size; rank++)
+        failed |= members[rank].failed;
+    window->own.failed = !prepared;
+    if (failed) {
+        free(members);
+        fs_engine_destroy(common);
+        return NULL;
+    }
+    if (route(common, members, spec->maps))
+        fs_stream_activate();
+    fs_stream_set_members(window, members);
+    return common;
+}
+
+void fs_engine_destroy(struct fs_window *common)
+{
+    struct fs_engine_window *window = fs_engine_window(common);
+    struct fs_member *members = common->member;
+    if (!window->own.failed)
+        fs_stream_set_members(window, NULL);
+    if (window->control)
+        fs_regions_free(window->control);
+    fs_memory_release(window->control);
+    if (common->memory == FS_ALLOCATED)
+        fs_memory_release((void *)window->own.base);
+    free(members);
+    free(window);
+}

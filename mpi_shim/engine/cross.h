@@ -1,0 +1,10 @@
+/* Transfers to a node-mate's private memory, through the kernel's cross-memory attach. */
+#ifndef FARSIDE_ENGINE_CROSS_H
+#define FARSIDE_ENGINE_CROSS_H
+
+#include "mpi_shim/window.h"
+
+/* The target's base is `there` in `mate`. Complete on return. */
+void fs_cross_transfer(const struct fs_transfer *transfer, char *there, int mate);
+
+#endif

@@ -1,0 +1,13 @@
+/* Farside's own windows: shared memory on a node, and messages between nodes. */
+#ifndef FARSIDE_ENGINE_ENGINE_H
+#define FARSIDE_ENGINE_ENGINE_H
+
+#include "mpi_shim/window.h"
+
+/* Collective over the job. `progress` is an FS_PROGRESS_ mode. Fills in the runtime's back end and
+ * its neighbours, and returns a phrase on how node-mates are reached. */
+const char *fs_engine_start(struct fs_runtime *runtime, int progress);
+
+fs_ticket fs_engine_transfer(struct fs_window *window, const struct fs_transfer *transfer);
+
+#endif

@@ -1,0 +1,67 @@
+/* Each takes the path that the member's data takes, which is what orders it after that data. On
+ * the node, transfers are complete on return and the atomics here publish them. */
+#include "mpi_shim/engine/epoch.h"
+
+#include "mpi_shim/engine/engine.h"
+#include "mpi_shim/engine/stream.h"
+
+struct turn {
+    struct fs_control *control;
+    enum fs_lock_mode mode;
+    uint64_t place;
+};
+
+static bool has_come(void *argument)
+{
+    const struct turn *turn = argument;
+    return fs_lock_is_granted(turn->control, turn->mode, turn->place);
+}
+
+void fs_epoch_lock(struct fs_window *window, int rank, enum fs_lock_mode mode,
+                   const struct fs_transfer *first, bool release)
+{
+    const struct fs_member *member = &window->member[rank];
+    if (member->path == FS_PATH_MESSAGES) {
+        fs_stream_lock(window, rank, mode, first, release);
+        return;
+    }
+    struct fs_control *control = fs_control_of(window, rank);
+    struct turn turn = {control, mode, fs_lock_request(control, mode)};
+    if (!has_come(&turn))
+        fs_await(has_come, &turn,
+                 (struct fs_awaited){"a window lock", member->peer, window->number});
+    if (first)
+        fs_engine_transfer(window, first);
+    if (release)
+        fs_epoch_unlock(window, rank, mode);
+}
+
+void fs_epoch_unlock(struct fs_window *window, int rank, enum fs_lock_mode mode)
+{
+    if (window->member[rank].path == FS_PATH_MESSAGES) {
+        fs_stream_unlock(window, rank, mode);
+        return;
+    }
+    struct fs_control *control = fs_control_of(window, rank);
+    fs_lock_release(control, mode);
+    /* A remote origin may be next, and only this rank can tell it. */
+    if (rank == window->rank && control->requested != control->released)
+        fs_progress_poll();
+}
+
+void fs_epoch_signal(struct fs_window *window, int rank, int counter)
+{
+    if (window->member[rank].path == FS_PATH_MESSAGES)
+        fs_stream_signal(window, rank, counter);
+    else
+        atomic_fetch_add(&fs_control_of(window, rank)->counters[counter], 1);
+}
+
+bool fs_epoch_collect(struct fs_window *window, int counter, int count)
+{
+    atomic_int *value = &fs_engine_window(window)->control->counters[counter];
+    if (atomic_load(value) < count)
+        return false;
+    atomic_fetch_sub(value, count);
+    return true;
+}

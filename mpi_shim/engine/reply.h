@@ -1,0 +1,12 @@
+/* The target's replies to a peer. Called under the stream lock. */
+#ifndef FARSIDE_ENGINE_REPLY_H
+#define FARSIDE_ENGINE_REPLY_H
+
+#include "mpi_shim/engine/peer.h"
+
+/* Adds an answer. For FS_WIRE_DATA the result is where the `value` bytes go. */
+char *fs_reply_add(struct fs_peer *peer, enum fs_wire_answer_kind kind, uint32_t value);
+/* Sends the answers so far, if any, with the acknowledgement. */
+void fs_reply_send(struct fs_peer *peer);
+
+#endif

@@ -1,0 +1,175 @@
+#include "mpi_shim/native/issue.h"
+
+#include "mpi_shim/runtime/report.h"
+#include "mpi_shim/runtime/settings.h"
+#include "strided/cursor.h"
+#include "strided/to_mpi.h"
+
+#include <stdlib.h>
+
+/* MPI counts are ints, and libraries' own arithmetic overflows well before that. */
+enum { LARGEST_CALL = 1 << 30 };
+/* Data that has to be packed or scaled goes through a buffer of this size. */
+enum { STAGE_BYTES = 1 << 20 };
+/* From this length on, a call for each row beats the libraries' datatype engines. */
+enum { LONG_ROW = 2048 };
+
+struct call {
+    MPI_Win handle;
+    const struct fs_transfer *transfer;
+};
+
+/* One MPI call, whose local side is `layout` at `local`. */
+static void call_mpi(const struct call *call, const void *local, const struct fs_layout *layout,
+                     int64_t displacement, const struct fs_layout *target)
+{
+    const struct fs_transfer *transfer = call->transfer;
+    const struct fs_mpi_buffer here = fs_layout_to_mpi(layout, transfer->element);
+    const struct fs_mpi_buffer there = fs_layout_to_mpi(target, transfer->element);
+    char *address = fs_at(local, here.offset);
+    displacement += there.offset;
+    if (transfer->action == FS_PUT)
+        PMPI_Put(address, here.count, here.type, transfer->rank, displacement, there.count,
+                 there.type, call->handle);
+    else if (transfer->action == FS_GET)
+        PMPI_Get(address, here.count, here.type, transfer->rank, displacement, there.count,
+                 there.type, call->handle);
+    else
+        PMPI_Accumulate(address, here.count, here.type, transfer->rank, displacement, there.count,
+                        there.type, MPI_SUM, call->handle);
+}
+
+/* A call for each piece that is contiguous on both sides. */
+static void call_by_rows(const struct call *call, const void *local, const struct fs_layout *layout,
+                         int64_t displacement, const struct fs_layout *target, bool repeats)
+{
+    const struct fs_transfer *transfer = call->transfer;
+    struct fs_cursor here, there;
+    struct fs_layout row;
+    fs_cursor_start(&here, local, layout);
+    fs_cursor_start(&there, fs_at(NULL, displacement), target);
+    while (there.left > 0) {
+        const struct fs_strip mine = fs_cursor_peek(&here), theirs = fs_cursor_peek(&there);
+        fs_layout_contiguous(&row, fs_min(fs_min(mine.run, theirs.run), LARGEST_CALL));
+        call_mpi(call, fs_row(&mine.rows, 0), &row, (intptr_t)fs_row(&theirs.rows, 0), &row);
+        /* MPI orders accumulates, but not puts or gets, that write the same place. */
+        if (transfer->action <= FS_GET && repeats)
+            PMPI_Win_flush(transfer->rank, call->handle);
+        fs_cursor_pass(&here, row.size, 1);
+        fs_cursor_pass(&there, row.size, 1);
+    }
+}
+
+static int by_offset(const void *a, const void *b)
+{
+    return (*(const int64_t *)a > *(const int64_t *)b) -
+           (*(const int64_t *)a < *(const int64_t *)b);
+}
+
+/* A datatype that is written to must not name a byte twice. */
+static bool may_repeat(const struct fs_layout *layout)
+{
+    if (fs_layout_is_disjoint(layout))
+        return false;
+    if (!layout->listed)
+        return true;
+    struct fs_layout sorted;
+    fs_offset *offsets = fs_realloc(NULL, 1, fs_layout_list_bytes(layout));
+    fs_layout_copy(&sorted, layout, offsets);
+    qsort(offsets, layout->listed, sizeof *offsets, by_offset);
+    const bool repeats = !fs_layout_is_disjoint(&sorted);
+    free(offsets);
+    return repeats;
+}
+
+/* Libraries get datatypes wrong that run backwards or put elements at odd addresses. */
+static bool suits_datatype(const struct fs_layout *layout, int element_size)
+{
+    if (layout->size > LARGEST_CALL || layout->high - layout->low > LARGEST_CALL)
+        return false;
+    for (int i = 0; i < layout->levels; i++)
+        if (layout->level[i].stride <= 0 || layout->level[i].stride % element_size != 0)
+            return false;
+    return true;
+}
+
+static bool prefers_rows(const struct fs_layout *layout, const struct fs_layout *target)
+{
+    const int64_t method = target->listed ? fs_settings.iov_method : fs_settings.strided_method;
+    if (method == (target->listed ? FS_IOV_AUTO : FS_STRIDED_AUTO))
+        return fs_min(layout->run, target->run) >= LONG_ROW;
+    return method != (target->listed ? FS_IOV_DIRECT : FS_STRIDED_DIRECT);
+}
+
+static void move(const struct call *call, const void *local, const struct fs_layout *layout,
+                 int64_t displacement, const struct fs_layout *target)
+{
+    const struct fs_transfer *transfer = call->transfer;
+    const int size = fs_element_size[transfer->element];
+    const bool repeats = may_repeat(transfer->action == FS_GET ? layout : target);
+    if (repeats || prefers_rows(layout, target) || !suits_datatype(layout, size) ||
+        !suits_datatype(target, size))
+        call_by_rows(call, local, layout, displacement, target, repeats);
+    else
+        call_mpi(call, local, layout, displacement, target);
+}
+
+/* MPI has no scale, so the source is scaled into a buffer, a strip of the target at a time. */
+static void accumulate_scaled(const struct call *call)
+{
+    const struct fs_transfer *transfer = call->transfer;
+    fs_kernel *scale = fs_kernel_for(transfer->element, FS_SCALE);
+    char *stage = fs_realloc(NULL, 1, fs_min(transfer->target->size, STAGE_BYTES));
+    struct fs_cursor source, target;
+    fs_cursor_start(&source, transfer->source, transfer->source_layout);
+    fs_cursor_start(&target, fs_at(NULL, transfer->displacement), transfer->target);
+    while (target.left > 0) {
+        struct fs_strip strip = fs_cursor_peek(&target);
+        struct fs_layout flat, piece;
+        const bool whole = transfer->target->size <= STAGE_BYTES;
+        fs_strip_limit(&strip, STAGE_BYTES);
+        fs_layout_contiguous(&flat, whole ? target.left : fs_strip_bytes(&strip));
+        fs_cursor_read(&source, fs_strip_flat(stage, flat.size), scale, transfer->operand);
+        if (whole) {
+            move(call, stage, &flat, transfer->displacement, transfer->target);
+            target.left = 0;
+        } else {
+            fs_strip_layout(&strip, &piece);
+            move(call, stage, &flat, (intptr_t)strip.rows.at, &piece);
+            fs_cursor_pass(&target, strip.run, strip.count);
+        }
+        PMPI_Win_flush_local(transfer->rank, call->handle);
+    }
+    free(stage);
+}
+
+static void fetch(MPI_Win handle, const struct fs_transfer *transfer)
+{
+    MPI_Datatype type = fs_element_to_mpi(transfer->element);
+    if (transfer->op == FS_COMPARE_SWAP) {
+        PMPI_Compare_and_swap(transfer->source, transfer->operand, transfer->result, type,
+                              transfer->rank, transfer->displacement, handle);
+        return;
+    }
+    MPI_Op op = transfer->op == FS_SUM ? MPI_SUM : MPI_REPLACE;
+    PMPI_Fetch_and_op(transfer->source, transfer->result, type, transfer->rank,
+                      transfer->displacement, fs_has_source(transfer) ? op : MPI_NO_OP, handle);
+}
+
+bool fs_native_issue(MPI_Win handle, const struct fs_transfer *transfer)
+{
+    const struct call call = {handle, transfer};
+    if (transfer->op == FS_ADD_SCALED) {
+        accumulate_scaled(&call);
+        return true;
+    }
+    if (transfer->action == FS_FETCH)
+        fetch(handle, transfer);
+    else if (transfer->action == FS_GET)
+        move(&call, transfer->result, transfer->result_layout, transfer->displacement,
+             transfer->target);
+    else
+        move(&call, transfer->source, transfer->source_layout, transfer->displacement,
+             transfer->target);
+    return false;
+}

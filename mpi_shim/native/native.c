@@ -1,0 +1,184 @@
+/* Completion and ordering. Everything is completed by flushing, because MPICH 4.0 completes the
+ * request of an MPI_Rget with a derived type before the data has arrived. */
+#include "mpi_shim/native/native.h"
+
+#include "mpi_shim/native/issue.h"
+#include "mpi_shim/native/window.h"
+#include "mpi_shim/runtime/job.h"
+#include "mpi_shim/runtime/report.h"
+#include "mpi_shim/runtime/settings.h"
+#include "strided/to_mpi.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/queue.h>
+
+/* The unflushed traffic to a peer. It is all on one window: turning to another flushes first, so
+ * a fence never visits more than one window for each peer. */
+struct traffic {
+    LIST_ENTRY(traffic) link;
+    struct fs_native_window *window; /* null if there is none */
+    int rank;
+    bool pending;   /* some is not locally complete */
+    bool written;   /* some is a put or an accumulate */
+    bool settled;   /* some of that is locally complete, so later transfers must follow it */
+    bool only_sums; /* of one element type, which MPI keeps in order by itself */
+    enum fs_element summed;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct traffic *traffic;
+static LIST_HEAD(, traffic) dirty;
+
+/* Below MPI_THREAD_MULTIPLE only one thread is ever in here. */
+static void enter(void)
+{
+    if (fs_job.multiple)
+        pthread_mutex_lock(&lock);
+}
+
+static void leave(void)
+{
+    if (fs_job.multiple)
+        pthread_mutex_unlock(&lock);
+}
+
+static void complete(struct traffic *to, bool remotely)
+{
+    if (!to->window)
+        return;
+    if (remotely && to->written)
+        PMPI_Win_flush(to->rank, to->window->handle);
+    else if (to->pending)
+        PMPI_Win_flush_local(to->rank, to->window->handle);
+    to->pending = false;
+    to->settled = to->written;
+    if (remotely || !to->written) {
+        LIST_REMOVE(to, link);
+        to->window = NULL;
+    }
+}
+
+static void complete_peers(int peer, bool remotely)
+{
+    enter();
+    if (peer != FS_ALL_PEERS)
+        complete(&traffic[peer], remotely);
+    for (struct traffic *to = LIST_FIRST(&dirty), *next; to && peer == FS_ALL_PEERS; to = next) {
+        next = LIST_NEXT(to, link);
+        complete(to, remotely);
+    }
+    leave();
+}
+
+static fs_ticket transfer(struct fs_window *common, const struct fs_transfer *transfer)
+{
+    struct fs_native_window *window = (struct fs_native_window *)common;
+    struct traffic *to = &traffic[common->member[transfer->rank].peer];
+    const bool sum = transfer->action == FS_ACCUMULATE;
+    enter();
+    const bool more_sums = sum && to->only_sums && to->summed == transfer->element;
+    if (to->window && (to->window != window || (to->settled && !more_sums)))
+        complete(to, true);
+    if (!to->window) {
+        *to = (struct traffic){.window = window,
+                               .rank = transfer->rank,
+                               .only_sums = sum,
+                               .summed = transfer->element};
+        LIST_INSERT_HEAD(&dirty, to, link);
+    } else {
+        to->only_sums = more_sums;
+    }
+    to->written |= fs_has_source(transfer);
+    const bool done = fs_native_issue(window->handle, transfer);
+    to->pending |= !done;
+    to->settled |= done;
+    if (transfer->urgency == FS_NOW)
+        complete(to, true);
+    else if (fs_has_source(transfer) && transfer->target->size <= FS_LARGEST_ELEMENT)
+        complete(to, transfer->action == FS_FETCH);
+    const bool pending = to->window && to->pending;
+    leave();
+    return pending ? 1 : FS_DONE;
+}
+
+static void wait(int peer, fs_ticket ticket)
+{
+    if (ticket != FS_DONE)
+        complete_peers(peer, false);
+}
+
+/* MPI cannot test a flush, so this waits. */
+static bool test(int peer, fs_ticket ticket)
+{
+    wait(peer, ticket);
+    return true;
+}
+
+static void flush(int peer)
+{
+    complete_peers(peer, true);
+    atomic_thread_fence(memory_order_seq_cst);
+}
+
+static fs_ticket last_ticket(void) { return 1; }
+
+/* Any call into MPI lets it serve other ranks. */
+static enum fs_activity poll(void)
+{
+    int found;
+    PMPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, fs_job.comm, &found, MPI_STATUS_IGNORE);
+    return FS_IDLE;
+}
+
+static struct fs_window *create(MPI_Comm comm, const struct fs_window_spec *spec)
+{
+    struct fs_window *window = fs_native_create(comm, spec);
+    if (!window && *fs_native_failure())
+        fs_say("the MPI library cannot create a window; FARSIDE_BACKEND=engine needs none of its "
+               "own. It says: %s",
+               fs_native_failure());
+    return window;
+}
+
+static void stop(void)
+{
+    fs_progress_stop();
+    fs_type_cache_clear();
+    free(traffic);
+}
+
+bool fs_native_works(void)
+{
+    struct fs_window *common =
+        fs_native_create(fs_job.comm, &(struct fs_window_spec){.size = sizeof(int)});
+    if (!common)
+        return false;
+    MPI_Win handle = ((struct fs_native_window *)common)->handle;
+    const int next = (fs_job.rank + 1) % fs_job.size, sent = ~next;
+    PMPI_Put(&sent, 1, MPI_INT, next, 0, 1, MPI_INT, handle);
+    PMPI_Win_flush(next, handle);
+    PMPI_Barrier(fs_job.comm);
+    PMPI_Win_sync(handle);
+    const bool works =
+        fs_all(fs_job.comm, *(int *)common->member[fs_job.rank].base == ~fs_job.rank);
+    fs_native_destroy(common);
+    return works;
+}
+
+void fs_native_start(struct fs_runtime *runtime, int progress)
+{
+    traffic = fs_calloc(fs_job.size, sizeof *traffic);
+    fs_progress_start(poll, progress);
+    runtime->backend = (struct fs_backend){
+        .create = create,
+        .destroy = fs_native_destroy,
+        .transfer = transfer,
+        .test = test,
+        .wait = wait,
+        .flush = flush,
+        .last_ticket = last_ticket,
+        .stop = stop,
+    };
+}

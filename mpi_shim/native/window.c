@@ -1,0 +1,95 @@
+#include "mpi_shim/native/window.h"
+
+#include "mpi_shim/runtime/job.h"
+#include "mpi_shim/runtime/report.h"
+#include "mpi_shim/runtime/settings.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+
+/* MPICH 4.0 shifts other ranks' data unless every size is a multiple of 16. Whole cache lines also
+ * keep neighbours' parts apart. */
+enum { SIZE_UNIT = 64 };
+
+static _Thread_local char failure[MPI_MAX_ERROR_STRING];
+
+const char *fs_native_failure(void) { return failure; }
+
+/* Libraries hang or crash when only some members fail, so each first sees whether it could. */
+static bool has_room_for(int64_t size)
+{
+    void *trial = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return trial != MAP_FAILED && munmap(trial, size) == 0;
+}
+
+static int open_window(struct fs_native_window *window, MPI_Comm comm, int64_t size, void **base)
+{
+    /* Open MPI 4.1 cannot MPI_Win_create on one rank. */
+    if (fs_settings.win_allocate || window->common.size == 1)
+        return PMPI_Win_allocate(size, 1, MPI_INFO_NULL, comm, base, &window->handle);
+    *base = window->memory = aligned_alloc(SIZE_UNIT, size);
+    return PMPI_Win_create(*base, size, 1, MPI_INFO_NULL, comm, &window->handle);
+}
+
+/* Owners load and store without telling MPI, which only the unified model allows. */
+static bool is_unified(MPI_Win handle)
+{
+    int *model, found;
+    PMPI_Win_get_attr(handle, MPI_WIN_MODEL, &model, &found);
+    return found && *model == MPI_WIN_UNIFIED;
+}
+
+static bool try_window(struct fs_native_window *window, MPI_Comm comm, int64_t size, void **base)
+{
+    MPI_Errhandler handler;
+    int length;
+    PMPI_Comm_get_errhandler(comm, &handler);
+    PMPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+    const int status = open_window(window, comm, size, base);
+    PMPI_Comm_set_errhandler(comm, handler);
+    PMPI_Errhandler_free(&handler);
+    if (status != MPI_SUCCESS)
+        PMPI_Error_string(status, failure, &length);
+    else if (!is_unified(window->handle))
+        snprintf(failure, sizeof failure, "its windows have the separate memory model");
+    return fs_all(comm, !failure[0]);
+}
+
+struct fs_window *fs_native_create(MPI_Comm comm, const struct fs_window_spec *spec)
+{
+    static _Atomic unsigned created;
+    struct fs_native_window *window = fs_calloc(1, sizeof *window);
+    struct fs_window *common = &window->common;
+    PMPI_Comm_rank(comm, &common->rank);
+    PMPI_Comm_size(comm, &common->size);
+    common->number = (int)(++created % INT32_MAX);
+
+    const int64_t size = (fs_min(spec->size, INT64_MAX / 2) / SIZE_UNIT + 1) * SIZE_UNIT;
+    void *base = NULL;
+    failure[0] = '\0';
+    if (!fs_all(comm, has_room_for(size)) || !try_window(window, comm, size, &base)) {
+        free(window->memory);
+        free(window);
+        return NULL;
+    }
+    PMPI_Win_lock_all(MPI_MODE_NOCHECK, window->handle);
+    common->member = fs_calloc(common->size, sizeof *common->member);
+    common->member[common->rank] = (struct fs_member){.base = spec->size ? (intptr_t)base : 0,
+                                                      .size = spec->size,
+                                                      .peer = fs_job.rank,
+                                                      .unit = 1,
+                                                      .path = FS_PATH_NATIVE};
+    PMPI_Allgather(MPI_IN_PLACE, 0, MPI_BYTE, common->member, sizeof *common->member, MPI_BYTE,
+                   comm);
+    return common;
+}
+
+void fs_native_destroy(struct fs_window *common)
+{
+    struct fs_native_window *window = (struct fs_native_window *)common;
+    PMPI_Win_unlock_all(window->handle);
+    PMPI_Win_free(&window->handle);
+    free(window->memory);
+    free(common->member);
+    free(window);
+}

@@ -1,0 +1,67 @@
+#include "mpi_shim/runtime/job.h"
+
+#include "mpi_shim/runtime/report.h"
+#include "mpi_shim/runtime/settings.h"
+
+#include <stdlib.h>
+
+struct fs_job fs_job;
+
+bool fs_all(MPI_Comm comm, bool holds)
+{
+    int all = holds;
+    PMPI_Allreduce(MPI_IN_PLACE, &all, 1, MPI_INT, MPI_MIN, comm);
+    return all;
+}
+
+static void survey_processors(MPI_Comm host)
+{
+    int ranks;
+    PMPI_Comm_size(host, &ranks);
+    cpu_set_t *bindings = fs_calloc(ranks, sizeof *bindings), common;
+    sched_getaffinity(0, sizeof fs_job.binding, &fs_job.binding);
+    PMPI_Allgather(&fs_job.binding, sizeof common, MPI_BYTE, bindings, sizeof common, MPI_BYTE,
+                   host);
+    for (int i = 0; i < ranks; i++) {
+        CPU_AND(&common, &bindings[i], &fs_job.binding);
+        fs_job.sharers += CPU_COUNT(&common) > 0 || CPU_EQUAL(&bindings[i], &fs_job.binding);
+    }
+    fs_job.crowded = fs_job.sharers > CPU_COUNT(&fs_job.binding);
+    free(bindings);
+}
+
+void fs_job_start(MPI_Comm comm)
+{
+    fs_job = (struct fs_job){0};
+    /* Unlike a duplicate, a split runs none of the program's attribute callbacks. */
+    PMPI_Comm_split(comm, 0, 0, &fs_job.comm);
+    PMPI_Comm_set_errhandler(fs_job.comm, MPI_ERRORS_ARE_FATAL);
+    PMPI_Comm_rank(fs_job.comm, &fs_job.rank);
+    PMPI_Comm_size(fs_job.comm, &fs_job.size);
+    fs_settings_agree(fs_job.comm);
+
+    MPI_Comm host;
+    int host_rank, node_rank, level;
+    PMPI_Comm_split_type(fs_job.comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
+    PMPI_Comm_rank(host, &host_rank);
+    survey_processors(host);
+    fs_job.node_comm = host;
+    if (fs_settings.ranks_per_node) {
+        PMPI_Comm_split(host, host_rank / (int)fs_settings.ranks_per_node, 0, &fs_job.node_comm);
+        PMPI_Comm_free(&host);
+    }
+    PMPI_Comm_rank(fs_job.node_comm, &node_rank);
+    PMPI_Query_thread(&level);
+
+    int sums[] = {host_rank == 0, node_rank == 0, level == MPI_THREAD_MULTIPLE};
+    PMPI_Allreduce(MPI_IN_PLACE, sums, 3, MPI_INT, MPI_SUM, fs_job.comm);
+    fs_job.hosts = sums[0];
+    fs_job.nodes = sums[1];
+    fs_job.multiple = sums[2] == fs_job.size;
+}
+
+void fs_job_end(void)
+{
+    PMPI_Comm_free(&fs_job.node_comm);
+    PMPI_Comm_free(&fs_job.comm);
+}

@@ -1,0 +1,70 @@
+#include "mpi_shim/runtime/mpi_finalize.h"
+
+#include "mpi_shim/runtime/clock.h"
+#include "mpi_shim/runtime/job.h"
+#include "mpi_shim/runtime/report.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static int run_action(MPI_Comm comm, int keyval, void *action, void *extra)
+{
+    (void)comm, (void)keyval, (void)extra;
+    ((void (*)(void))action)();
+    return MPI_SUCCESS;
+}
+
+void fs_at_mpi_finalize(void (*action)(void))
+{
+    int keyval;
+    PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, run_action, &keyval, NULL);
+    PMPI_Comm_set_attr(MPI_COMM_SELF, keyval, (void *)action);
+    PMPI_Comm_free_keyval(&keyval);
+}
+
+/* MPICH 4 over UCX's TCP transport hangs in MPI_Finalize if one rank still polls while another has
+ * begun to disconnect. A barrier is not enough, since ranks leave it at different times; a barrier
+ * and then a pause with no MPI call is. */
+static MPI_Comm *guarded;
+static int guarded_count;
+
+static bool library_is_affected(void)
+{
+#if defined MPICH_NUMVERSION && MPICH_NUMVERSION < 50000000
+    char version[MPI_MAX_LIBRARY_VERSION_STRING];
+    int length;
+    PMPI_Get_library_version(version, &length);
+    return strstr(version, "ch4:ucx") != NULL;
+#else
+    return false;
+#endif
+}
+
+static void settle(void)
+{
+    for (int i = 0; i < guarded_count; i++) {
+        PMPI_Barrier(guarded[i]);
+        PMPI_Comm_free(&guarded[i]);
+    }
+    free(guarded);
+    if (guarded_count)
+        fs_sleep(50 * FS_MILLISECOND);
+}
+
+void fs_guard_mpi_finalize(void)
+{
+    static bool registered;
+    if (!registered)
+        fs_at_mpi_finalize(settle);
+    registered = true;
+    if (fs_job.hosts == 1 || !library_is_affected())
+        return;
+    for (int i = 0; i < guarded_count; i++) {
+        int relation;
+        PMPI_Comm_compare(guarded[i], fs_job.comm, &relation);
+        if (relation != MPI_UNEQUAL)
+            return;
+    }
+    guarded = fs_realloc(guarded, guarded_count + 1, sizeof *guarded);
+    PMPI_Comm_dup(fs_job.comm, &guarded[guarded_count++]);
+}

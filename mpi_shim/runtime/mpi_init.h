@@ -1,0 +1,10 @@
+/* Both libraries wrap MPI_Init and MPI_Init_thread, to raise the thread level for the progress
+ * thread. Each library defines these two hooks. */
+#ifndef FARSIDE_RUNTIME_MPI_INIT_H
+#define FARSIDE_RUNTIME_MPI_INIT_H
+
+/* One start of MPI may pass through several wrappers, and so call a hook more than once. */
+void fs_before_mpi_init(void);
+void fs_after_mpi_init(void);
+
+#endif

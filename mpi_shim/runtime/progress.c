@@ -1,0 +1,164 @@
+#include "mpi_shim/runtime/progress.h"
+
+#include "mpi_shim/runtime/clock.h"
+#include "mpi_shim/runtime/job.h"
+#include "mpi_shim/runtime/next.h"
+#include "mpi_shim/runtime/report.h"
+#include "mpi_shim/runtime/settings.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <sys/prctl.h>
+
+/* The thread spins this long after it was last busy, then naps for an eighth of the time that it
+ * has been idle. The longest nap sets both the worst latency and the cost to a computing rank. */
+static const int64_t THREAD_SPIN = 50 * FS_MICROSECOND, LONGEST_NAP = FS_MILLISECOND;
+/* A caller yields once it has waited this long, and naps after this long if ranks share cores. */
+static const int64_t CALLER_SPIN = 100 * FS_MICROSECOND, CALLER_YIELD = 2 * FS_MILLISECOND;
+static const int64_t CALLER_NAP = 200 * FS_MICROSECOND;
+
+static enum fs_activity (*_Atomic poller)(void);
+static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
+static pthread_t thread;
+static bool spinning;
+static atomic_bool running;
+static atomic_int waiters;
+static atomic_uint waits;
+static _Atomic int64_t last_busy;
+
+static int64_t shorter(int64_t a, int64_t b) { return a < b ? a : b; }
+
+static enum fs_activity poll_once(void)
+{
+    enum fs_activity (*poll)(void) = poller;
+    const enum fs_activity activity = poll ? poll() : FS_IDLE;
+    if (activity == FS_BUSY)
+        atomic_store_explicit(&last_busy, fs_now(), memory_order_relaxed);
+    return activity;
+}
+
+void fs_progress_poll(void) { poll_once(); }
+
+static void *serve(void *unused)
+{
+    pthread_setname_np(pthread_self(), "farside");
+    prctl(PR_SET_TIMERSLACK, FS_MICROSECOND);
+    unsigned seen = waits;
+    for (int64_t nap = 0; running;) {
+        const bool standing_by = waiters > 0;
+        if (!standing_by)
+            poll_once();
+        const int64_t idle = fs_now() - last_busy;
+        if (!standing_by && (spinning || idle < THREAD_SPIN)) {
+            nap = 0;
+            continue;
+        }
+        /* While one wait goes on, its caller does the polling and waking only gets in its way. */
+        const bool same_wait = standing_by && seen == waits;
+        seen = waits;
+        nap = same_wait ? 2 * nap + THREAD_SPIN : idle / 8 + (standing_by ? THREAD_SPIN : 0);
+        nap = shorter(nap, spinning ? THREAD_SPIN : LONGEST_NAP);
+        fs_sleep(nap);
+    }
+    return unused;
+}
+
+static void start_thread(void)
+{
+    /* The program's signals are for its own threads. */
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    running = true;
+    const int error = pthread_create(&thread, NULL, serve, NULL);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (error)
+        fs_die("cannot start the progress thread: %s; raise `ulimit -u` or `ulimit -v`, or set "
+               "FARSIDE_PROGRESS=none",
+               strerror(error));
+}
+
+void fs_progress_start(enum fs_activity (*poll)(void), int mode)
+{
+    pthread_mutex_lock(&starting);
+    if (!poller) {
+        poller = poll;
+        spinning = mode == FS_PROGRESS_SPIN;
+        if (mode != FS_PROGRESS_NONE)
+            start_thread();
+    }
+    pthread_mutex_unlock(&starting);
+}
+
+void fs_progress_stop(void)
+{
+    if (atomic_exchange(&running, false))
+        pthread_join(thread, NULL);
+    poller = NULL;
+}
+
+static void explain(struct fs_awaited awaited, int64_t waited)
+{
+    char peer[32] = "", window[32] = "";
+    if (awaited.peer >= 0) {
+        MPI_Group job, world;
+        int rank;
+        PMPI_Comm_group(fs_job.comm, &job);
+        PMPI_Comm_group(MPI_COMM_WORLD, &world);
+        PMPI_Group_translate_ranks(job, 1, &awaited.peer, world, &rank);
+        PMPI_Group_free(&job);
+        PMPI_Group_free(&world);
+        snprintf(peer, sizeof peer, ", peer rank %d", rank);
+    }
+    if (awaited.window >= 0)
+        snprintf(window, sizeof window, ", window %d", awaited.window);
+    fs_say("still waiting after %.1f s for %s%s%s", (double)waited / FS_SECOND, awaited.what, peer,
+           window);
+}
+
+void fs_await(bool (*done)(void *), void *argument, struct fs_awaited awaited)
+{
+    if (done(argument))
+        return;
+    waiters++;
+    waits++;
+    const int64_t start = fs_now();
+    int64_t active = start, patience = fs_settings.timeout;
+    for (;;) {
+        const enum fs_activity activity = poll_once();
+        if (done(argument))
+            break;
+        const int64_t now = fs_now();
+        if (activity != FS_IDLE)
+            active = now;
+        else if (fs_job.crowded && now - active > CALLER_YIELD)
+            fs_sleep(CALLER_NAP);
+        else if (fs_job.crowded || now - active > CALLER_SPIN)
+            sched_yield();
+        if (patience && now - start > patience) {
+            explain(awaited, now - start);
+            patience *= 4;
+        }
+    }
+    waiters--;
+}
+
+struct pending {
+    MPI_Request *request;
+    MPI_Status *status;
+};
+
+static bool request_is_done(void *argument)
+{
+    const struct pending *pending = argument;
+    int done;
+    FS_NEXT(PMPI_Test)(pending->request, &done, pending->status);
+    return done;
+}
+
+void fs_await_request(MPI_Request *request, MPI_Status *status, struct fs_awaited awaited)
+{
+    fs_await(request_is_done, &(struct pending){request, status}, awaited);
+}

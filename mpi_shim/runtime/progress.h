@@ -1,0 +1,33 @@
+/* Who polls, and when: a caller while it waits in our code, and otherwise the progress thread. */
+#ifndef FARSIDE_RUNTIME_PROGRESS_H
+#define FARSIDE_RUNTIME_PROGRESS_H
+
+#include <mpi.h>
+#include <stdbool.h>
+
+/* What one poll achieved. */
+enum fs_activity {
+    FS_IDLE,
+    FS_ADVANCED, /* something of this process's own completed */
+    FS_BUSY,     /* it served a peer or streamed data, and more is likely to follow */
+};
+
+/* Names a wait, for FARSIDE_TIMEOUT. A negative peer or window is left out. */
+struct fs_awaited {
+    const char *what;
+    int peer, window;
+};
+
+/* Sets the poll function, which must not block and which any thread may call. Unless `mode` is
+ * FS_PROGRESS_NONE, starts the thread. Later calls do nothing until fs_progress_stop. */
+void fs_progress_start(enum fs_activity (*poll)(void), int mode);
+void fs_progress_stop(void);
+
+void fs_progress_poll(void);
+
+/* Polls until `done(argument)`. */
+void fs_await(bool (*done)(void *), void *argument, struct fs_awaited awaited);
+/* Polls until an MPI request completes. `status` may be MPI_STATUS_IGNORE. */
+void fs_await_request(MPI_Request *request, MPI_Status *status, struct fs_awaited awaited);
+
+#endif

@@ -1,0 +1,86 @@
+#include "mpi_shim/runtime/report.h"
+
+#include "mpi_shim/runtime/clock.h"
+
+#include <ctype.h>
+#include <mpi.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+bool fs_mpi_is_running(void)
+{
+    int started, ended;
+    PMPI_Initialized(&started);
+    PMPI_Finalized(&ended);
+    return started && !ended;
+}
+
+/* Outside MPI_Init and MPI_Finalize only the launcher knows. */
+static int world_rank(void)
+{
+    int rank = 0;
+    if (fs_mpi_is_running()) {
+        PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
+        return rank;
+    }
+    const char *text = getenv(getenv("PMIX_RANK") ? "PMIX_RANK" : "PMI_RANK");
+    return text ? (int)strtol(text, NULL, 10) : 0;
+}
+
+static void say(const char *format, va_list arguments)
+{
+    char text[1024];
+    vsnprintf(text, sizeof text, format, arguments);
+    /* What a user typed must neither break the line nor drive the terminal. */
+    for (char *c = text; *c; c++)
+        if (iscntrl((unsigned char)*c))
+            *c = ' ';
+    fprintf(stderr, "farside: rank %d: %s\n", world_rank(), text);
+}
+
+void fs_say(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    say(format, arguments);
+    va_end(arguments);
+}
+
+void fs_die(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    say(format, arguments);
+    va_end(arguments);
+    fs_abort(EXIT_FAILURE);
+}
+
+void fs_abort(int status)
+{
+    fflush(NULL);
+    /* A launcher that hears of the abort first drops the output that it has not yet passed on. */
+    fs_sleep(50 * FS_MILLISECOND);
+    if (status % 256 == 0)
+        status = EXIT_FAILURE;
+    if (fs_mpi_is_running())
+        PMPI_Abort(MPI_COMM_WORLD, status);
+    _Exit(status);
+}
+
+static void *or_die(void *memory, size_t count, size_t size)
+{
+    if (!memory)
+        fs_die("out of memory for %zu bytes of bookkeeping; check `ulimit -v`", count * size);
+    return memory;
+}
+
+void *fs_calloc(size_t count, size_t size)
+{
+    return or_die(calloc(count ? count : 1, size), count, size);
+}
+
+void *fs_realloc(void *memory, size_t count, size_t size)
+{
+    return or_die(reallocarray(memory, count ? count : 1, size), count, size);
+}

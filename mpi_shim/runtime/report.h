@@ -1,0 +1,20 @@
+/* Messages to the user. Each is one line on standard error: "farside: rank R: ...". */
+#ifndef FARSIDE_RUNTIME_REPORT_H
+#define FARSIDE_RUNTIME_REPORT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+bool fs_mpi_is_running(void);
+
+void fs_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Says it, and ends the job. */
+_Noreturn void fs_die(const char *format, ...) __attribute__((format(printf, 1, 2), cold));
+_Noreturn void fs_abort(int status);
+
+/* For bookkeeping that cannot be done without: these end the job rather than fail. */
+void *fs_calloc(size_t count, size_t size);
+void *fs_realloc(void *memory, size_t count, size_t size);
+
+#endif

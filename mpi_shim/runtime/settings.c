@@ -1,0 +1,207 @@
+#include "mpi_shim/runtime/settings.h"
+
+#include "mpi_shim/runtime/report.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct fs_settings fs_settings;
+
+struct setting {
+    size_t offset;
+    const char *name, *help;
+    enum { RANK, JOB } scope;
+    int64_t fallback;
+    enum { IS_CHOICE, IS_SWITCH, IS_NUMBER, IS_SECONDS } kind;
+    const char *words;
+    int64_t least, most;
+};
+
+#define CHOICE(words) IS_CHOICE, words, 0, 0
+#define SWITCH IS_SWITCH, "off|on", 0, 0
+#define NUMBER(least, most) IS_NUMBER, NULL, least, most
+#define SECONDS IS_SECONDS, NULL, 0, 1000000000
+#define SETTING(field, name, scope, kind, fallback, help) \
+    {offsetof(struct fs_settings, field), name, help, scope, fallback, kind},
+static const struct setting table[] = {
+#include "mpi_shim/runtime/settings.def"
+};
+
+enum { SETTINGS = sizeof table / sizeof *table, TEXT = 128 };
+static const int64_t UNSET = INT64_MIN, BAD = INT64_MIN + 1;
+
+static int64_t *field(struct fs_settings *settings, const struct setting *setting)
+{
+    return (int64_t *)((char *)settings + setting->offset);
+}
+
+static int64_t position_of(const char *word, const char *words)
+{
+    for (int64_t position = 0; *words; position++) {
+        const size_t length = strcspn(words, "|");
+        if (strlen(word) == length && strncasecmp(word, words, length) == 0)
+            return position;
+        words += length + (words[length] == '|');
+    }
+    return BAD;
+}
+
+static int64_t parse_switch(const char *text)
+{
+    const int64_t position = position_of(text, "off|on|no|yes|false|true|n|y|f|t");
+    if (position != BAD)
+        return position % 2;
+    char *end;
+    const long level = strtol(text, &end, 10);
+    return *end || level < 0 ? BAD : level != 0;
+}
+
+static int64_t parse_number(const struct setting *setting, const char *text)
+{
+    if (setting->fallback == FS_AUTO && strcasecmp(text, "auto") == 0)
+        return FS_AUTO;
+    char *end;
+    int64_t value = strtoll(text, &end, 10);
+    const int64_t unit =
+        position_of(end + strspn(end, " "), "|k|m|g|t|b|kb|mb|gb|tb|b|kib|mib|gib|tib");
+    if (end == text || unit == BAD ||
+        __builtin_mul_overflow(value, INT64_C(1) << 10 * (unit % 5), &value))
+        return BAD;
+    return value < setting->least || value > setting->most ? BAD : value;
+}
+
+static int64_t parse_seconds(const struct setting *setting, const char *text)
+{
+    char *end;
+    const double seconds = strtod(text, &end);
+    return !*end && seconds >= 0 && seconds <= (double)setting->most ? (int64_t)(seconds * 1e9)
+                                                                     : BAD;
+}
+
+static int64_t read_value(const struct setting *setting)
+{
+    const char *raw = getenv(setting->name);
+    while (raw && isspace((unsigned char)*raw))
+        raw++;
+    if (!raw || !*raw)
+        return UNSET;
+    size_t length = strlen(raw);
+    while (isspace((unsigned char)raw[length - 1]))
+        length--;
+    char text[TEXT];
+    if (snprintf(text, sizeof text, "%.*s", (int)length, raw) >= TEXT)
+        return BAD;
+    switch (setting->kind) {
+    case IS_CHOICE:
+        return position_of(text, setting->words);
+    case IS_SWITCH:
+        return parse_switch(text);
+    case IS_NUMBER:
+        return parse_number(setting, text);
+    default:
+        return parse_seconds(setting, text);
+    }
+}
+
+static const char *show(const struct setting *setting, int64_t value, char text[TEXT])
+{
+    const char *word = setting->words;
+    for (int64_t i = 0; word && i < value; i++)
+        word = strchr(word, '|') + 1;
+    if (word)
+        snprintf(text, TEXT, "%.*s", (int)strcspn(word, "|"), word);
+    else if (setting->kind == IS_SECONDS)
+        snprintf(text, TEXT, "%g", (double)value / 1e9);
+    else
+        snprintf(text, TEXT, "%" PRId64, value);
+    return value == FS_AUTO ? "auto" : text;
+}
+
+static _Noreturn void refuse(const struct setting *setting)
+{
+    const char *name = setting->name, *text = getenv(name);
+    if (setting->words)
+        fs_die("%s=\"%.80s\" is not valid; choose from %s%s", name, text, setting->words,
+               setting->kind == IS_SWITCH ? " (or 0|1)" : "");
+    fs_die("%s=\"%.80s\" is not valid; give a number%s from %" PRId64 " to %" PRId64 "%s", name,
+           text, setting->kind == IS_SECONDS ? " of seconds" : "", setting->least, setting->most,
+           setting->kind == IS_NUMBER ? " (K, M and G are understood)" : "");
+}
+
+static void warn_of_unknown_names(void)
+{
+    char known[512] = "";
+    for (const struct setting *setting = table; setting < table + SETTINGS; setting++)
+        if (strncmp(setting->name, "FARSIDE_", 8) == 0)
+            snprintf(known + strlen(known), sizeof known - strlen(known), " %s", setting->name);
+    for (char **entry = environ; *entry; entry++) {
+        const int length = (int)strcspn(*entry, "=");
+        bool found = strncasecmp(*entry, "FARSIDE_", 8) != 0;
+        for (const struct setting *setting = table; setting < table + SETTINGS; setting++)
+            found |= strncmp(*entry, setting->name, length) == 0 && !setting->name[length];
+        if (!found)
+            fs_say("warning: ignoring unknown setting %.*s; the settings are%s", length, *entry,
+                   known);
+    }
+}
+
+static struct fs_settings with_defaults(const int64_t values[SETTINGS])
+{
+    struct fs_settings settings = {0};
+    for (int i = 0; i < SETTINGS; i++)
+        *field(&settings, &table[i]) = values[i] > BAD ? values[i] : table[i].fallback;
+    settings.verbose |= settings.armci_verbose;
+    if (settings.armci_thread && settings.progress == FS_PROGRESS_AUTO)
+        settings.progress = FS_PROGRESS_THREAD;
+    return settings;
+}
+
+struct fs_settings fs_settings_peek(void)
+{
+    int64_t values[SETTINGS];
+    for (int i = 0; i < SETTINGS; i++)
+        values[i] = read_value(&table[i]);
+    return with_defaults(values);
+}
+
+void fs_settings_agree(MPI_Comm comm)
+{
+    int rank;
+    PMPI_Comm_rank(comm, &rank);
+    if (rank == 0)
+        warn_of_unknown_names();
+
+    /* One maximum finds both the largest value that any rank set and, negated, the smallest. */
+    int64_t values[SETTINGS], extremes[SETTINGS][2];
+    for (int i = 0; i < SETTINGS; i++) {
+        extremes[i][0] = values[i] = read_value(&table[i]);
+        if (values[i] == BAD)
+            refuse(&table[i]);
+        extremes[i][1] = values[i] == UNSET ? UNSET : -values[i];
+    }
+    PMPI_Allreduce(MPI_IN_PLACE, extremes, 2 * SETTINGS, MPI_INT64_T, MPI_MAX, comm);
+    for (int i = 0; i < SETTINGS; i++) {
+        if (table[i].scope == RANK || extremes[i][0] == UNSET)
+            continue;
+        char one[TEXT], other[TEXT];
+        if (extremes[i][0] != -extremes[i][1])
+            fs_die("%s differs between ranks (%s and %s); give every rank the same value",
+                   table[i].name, show(&table[i], -extremes[i][1], one),
+                   show(&table[i], extremes[i][0], other));
+        values[i] = extremes[i][0];
+    }
+    fs_settings = with_defaults(values);
+}
+
+void fs_settings_print(FILE *out)
+{
+    for (const struct setting *setting = table; setting < table + SETTINGS; setting++) {
+        char text[TEXT];
+        fprintf(out, "  %-24s %-8s %s\n", setting->name,
+                show(setting, *field(&fs_settings, setting), text), setting->help);
+    }
+}

@@ -1,0 +1,35 @@
+/* Settings come from the environment. settings.def lists them. */
+#ifndef FARSIDE_RUNTIME_SETTINGS_H
+#define FARSIDE_RUNTIME_SETTINGS_H
+
+#include <mpi.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+enum { FS_AUTO = -1 };
+enum { FS_BACKEND_AUTO, FS_BACKEND_ENGINE, FS_BACKEND_NATIVE };
+enum { FS_PROGRESS_AUTO, FS_PROGRESS_THREAD, FS_PROGRESS_SPIN, FS_PROGRESS_NONE };
+enum { FS_STRIDED_AUTO, FS_STRIDED_DIRECT, FS_STRIDED_IOV };
+enum { FS_IOV_AUTO, FS_IOV_DIRECT, FS_IOV_BATCHED, FS_IOV_CONSRV };
+
+/* A duration is in nanoseconds. */
+struct fs_settings {
+#define SETTING(field, name, scope, kind, fallback, help) int64_t field;
+#include "mpi_shim/runtime/settings.def"
+#undef SETTING
+};
+
+/* Valid once fs_settings_agree has run. */
+extern struct fs_settings fs_settings;
+
+/* This process's own settings, for use before MPI runs. Bad values count as unset. */
+struct fs_settings fs_settings_peek(void);
+
+/* Collective. A value that only some ranks have set is adopted by all. Ends the job if a value is
+ * bad or two conflict, and warns of FARSIDE_ names that it does not know. */
+void fs_settings_agree(MPI_Comm comm);
+
+void fs_settings_print(FILE *out);
+
+#endif

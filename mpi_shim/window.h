@@ -1,0 +1,176 @@
+/* The one interface between the two APIs above and the two back ends below.
+ *
+ * Everything is reached through the struct fs_runtime that fs_runtime_open returns, because that
+ * may belong to another library's copy of this code. Any thread may call anything, except that a
+ * window's collective calls are made by one thread at a time. */
+#ifndef FARSIDE_WINDOW_H
+#define FARSIDE_WINDOW_H
+
+#include "mpi_shim/runtime/progress.h"
+#include "strided/element.h"
+#include "strided/layout.h"
+
+#include <mpi.h>
+
+enum fs_path {
+    FS_PATH_SHARED,   /* loads and stores */
+    FS_PATH_CROSS,    /* the kernel's cross-memory attach */
+    FS_PATH_MESSAGES, /* the engine's streams */
+    FS_PATH_NATIVE,   /* the MPI library's window */
+    FS_PATHS
+};
+
+/* One rank's part of a window. */
+struct fs_member {
+    int64_t base, size; /* in its own address space */
+    char *map;          /* where that is in ours, on FS_PATH_SHARED */
+    int peer;           /* its rank in the runtime */
+    int unit;           /* MPI's displacement unit */
+    /* The rest is the engine's. */
+    int64_t control; /* the place of its control block in its arena, or -1 */
+    uint32_t key;    /* the window's name on the wire */
+    int16_t mate;    /* its place on our node, or -1 */
+    uint8_t path;
+    bool failed;
+};
+
+enum fs_memory {
+    FS_ALLOCATED, /* by the window */
+    FS_GIVEN,     /* by the caller */
+    FS_DYNAMIC,   /* attached later; displacements are addresses */
+};
+
+struct fs_window_spec {
+    enum fs_memory memory;
+    void *base;
+    int64_t size;
+    int unit;
+    bool epochs;     /* it will be locked or signalled */
+    bool must_share; /* fail rather than allocate what node-mates cannot address */
+    /* Given memory that every member has mapped: where each one's part is here. */
+    char *const *maps;
+};
+
+struct fs_window {
+    int rank, size;
+    int number; /* in order of creation on this rank, for messages */
+    enum fs_memory memory;
+    struct fs_member *member;
+    void *owner; /* for the API that created it */
+    /* Set when a target refuses a transfer for lying outside its attached memory. */
+    _Atomic bool faulted;
+};
+
+enum fs_action {
+    FS_PUT,
+    FS_GET,
+    FS_ACCUMULATE, /* atomic by element against this and the next */
+    FS_FETCH,      /* accumulate, and return what was there */
+    FS_ACTIONS
+};
+
+enum fs_urgency {
+    FS_LATER, /* may wait a short while for company */
+    FS_SOON,  /* starts now, unless earlier fetches from the target are still under way */
+    FS_NOW,
+};
+
+/* The caller has checked the bounds, except in a dynamic window, and that the kernel exists.
+ * `target` is not empty, and the other layouts in use are at least as large. Only the data that
+ * `source` and `result` point at must outlive the call, and a source of up to FS_LARGEST_ELEMENT
+ * bytes need not. */
+struct fs_transfer {
+    enum fs_action action;
+    enum fs_op op;           /* FS_REPLACE for a put, FS_NO_OP for a get */
+    enum fs_element element; /* FS_OPAQUE for both */
+    enum fs_urgency urgency;
+    int rank;
+    int64_t displacement; /* in bytes */
+    const struct fs_layout *target, *source_layout, *result_layout;
+    const void *source, *operand;
+    void *result;
+};
+
+static inline bool fs_has_source(const struct fs_transfer *transfer)
+{
+    return transfer->op != FS_NO_OP;
+}
+
+static inline bool fs_has_result(enum fs_action action)
+{
+    return action == FS_GET || action == FS_FETCH;
+}
+
+/* Transfers are numbered as they are issued. FS_DONE is one that completed locally at once, and
+ * FS_LATEST stands for everything so far. */
+typedef int64_t fs_ticket;
+#define FS_DONE INT64_C(0)
+#define FS_LATEST INT64_MAX
+enum { FS_ALL_PEERS = -1 };
+
+enum fs_lock_mode { FS_SHARED, FS_EXCLUSIVE };
+
+/* A window with epochs has a counter for each of these signals on each member. */
+enum { FS_SIGNAL_ROUND = 0, FS_SIGNAL_COMPLETE = 32, FS_SIGNAL_POST = 33 /* plus a rank */ };
+
+struct fs_backend {
+    /* Collective. Null on every member if one could not have its memory. */
+    struct fs_window *(*create)(MPI_Comm comm, const struct fs_window_spec *spec);
+    /* Collective, once every member has flushed and knows that the others have. */
+    void (*destroy)(struct fs_window *window);
+
+    /* A transfer takes effect after all that completed locally before it, to the same peer. The
+     * engine goes further, and keeps the order of issue within a window. */
+    fs_ticket (*transfer)(struct fs_window *window, const struct fs_transfer *transfer);
+    /* Local completion of the transfers to a peer, up to a ticket. */
+    bool (*test)(int peer, fs_ticket ticket);
+    void (*wait)(int peer, fs_ticket ticket);
+    /* Remote completion of all transfers to a peer, and a memory barrier. */
+    void (*flush)(int peer);
+    fs_ticket (*last_ticket)(void);
+    void (*stop)(void);
+
+    /* The rest is the engine's alone: a native window is always open to all, and programs that
+     * want epochs on one get MPI's own. */
+
+    /* Returns holding the lock, with `first` issued if it is not null. With `release`, also
+     * unlocks, and the three take one round trip if the lock is free. */
+    void (*lock)(struct fs_window *window, int rank, enum fs_lock_mode mode,
+                 const struct fs_transfer *first, bool release);
+    /* Flushes first. */
+    void (*unlock)(struct fs_window *window, int rank, enum fs_lock_mode mode);
+    /* Adds one to a member's counter, after earlier transfers to it in this window. */
+    void (*signal)(struct fs_window *window, int rank, int counter);
+    /* Subtracts `count` from one of the caller's counters, if it has reached that. */
+    bool (*collect)(struct fs_window *window, int counter, int count);
+
+    /* False if the memory overlaps what is attached, or is not attached. */
+    bool (*attach)(struct fs_window *window, void *base, int64_t size);
+    bool (*detach)(struct fs_window *window, const void *base);
+
+    /* Memory that node-mates can map. Null if there is none; false if it is not such memory. */
+    void *(*allocate)(int64_t size, int64_t alignment);
+    bool (*release)(void *memory);
+    /* Collective: one block that all members map, or null on all. To be unmapped by each. */
+    void *(*share)(MPI_Comm comm, int64_t size);
+};
+
+struct fs_runtime {
+    struct fs_backend backend;
+    void (*await)(bool (*done)(void *), void *argument, struct fs_awaited awaited);
+    void (*await_request)(MPI_Request *request, MPI_Status *status, struct fs_awaited awaited);
+    void (*poll)(void);
+    /* Collective, like the fs_runtime_open that it undoes. */
+    void (*close)(void);
+
+    int peer; /* this process */
+    /* The lowest peer whose allocated memory is at the same address here as there. */
+    int first_neighbour;
+    bool is_native;
+    char choices[512]; /* what was chosen and why, a line for each */
+};
+
+/* Collective. Starts the runtime over `comm`, unless it is running over more. */
+const struct fs_runtime *fs_runtime_open(MPI_Comm comm);
+
+#endif

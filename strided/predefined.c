@@ -1,0 +1,131 @@
+#include "strided/predefined.h"
+
+#include <limits.h>
+
+/* The size of a Fortran type depends on the compiler, so a type's kind and size give its element.
+ */
+enum kind { UNKNOWN, SIGNED, UNSIGNED, TRUTH, REAL, COMPLEX, REAL_PAIR };
+
+struct named_kind {
+    MPI_Datatype type;
+    enum kind kind;
+};
+
+static enum kind kind_of(MPI_Datatype type)
+{
+    /* clang-format off */
+    const struct named_kind table[] = {
+        {MPI_CHAR, CHAR_MIN < 0 ? SIGNED : UNSIGNED}, {MPI_SIGNED_CHAR, SIGNED},
+        {MPI_SHORT, SIGNED}, {MPI_INT, SIGNED}, {MPI_LONG, SIGNED}, {MPI_LONG_LONG, SIGNED},
+        {MPI_INT8_T, SIGNED}, {MPI_INT16_T, SIGNED}, {MPI_INT32_T, SIGNED}, {MPI_INT64_T, SIGNED},
+        {MPI_AINT, SIGNED}, {MPI_OFFSET, SIGNED}, {MPI_COUNT, SIGNED}, {MPI_WCHAR, SIGNED},
+        {MPI_CHARACTER, SIGNED}, {MPI_INTEGER, SIGNED}, {MPI_INTEGER1, SIGNED},
+        {MPI_INTEGER2, SIGNED}, {MPI_INTEGER4, SIGNED}, {MPI_INTEGER8, SIGNED},
+        {MPI_BYTE, UNSIGNED}, {MPI_UNSIGNED_CHAR, UNSIGNED}, {MPI_UNSIGNED_SHORT, UNSIGNED},
+        {MPI_UNSIGNED, UNSIGNED}, {MPI_UNSIGNED_LONG, UNSIGNED}, {MPI_UNSIGNED_LONG_LONG, UNSIGNED},
+        {MPI_UINT8_T, UNSIGNED}, {MPI_UINT16_T, UNSIGNED}, {MPI_UINT32_T, UNSIGNED},
+        {MPI_UINT64_T, UNSIGNED},
+        {MPI_C_BOOL, TRUTH}, {MPI_CXX_BOOL, TRUTH}, {MPI_LOGICAL, TRUTH},
+        {MPI_FLOAT, REAL}, {MPI_DOUBLE, REAL}, {MPI_REAL, REAL}, {MPI_DOUBLE_PRECISION, REAL},
+        {MPI_REAL4, REAL}, {MPI_REAL8, REAL},
+        {MPI_C_COMPLEX, COMPLEX}, {MPI_C_FLOAT_COMPLEX, COMPLEX}, {MPI_C_DOUBLE_COMPLEX, COMPLEX},
+        {MPI_CXX_FLOAT_COMPLEX, COMPLEX}, {MPI_CXX_DOUBLE_COMPLEX, COMPLEX}, {MPI_COMPLEX, COMPLEX},
+        {MPI_DOUBLE_COMPLEX, COMPLEX}, {MPI_COMPLEX8, COMPLEX}, {MPI_COMPLEX16, COMPLEX},
+        {MPI_2REAL, REAL_PAIR}, {MPI_2DOUBLE_PRECISION, REAL_PAIR},
+#ifdef MPI_INTEGER16
+        {MPI_INTEGER16, SIGNED},
+#endif
+#ifdef MPI_REAL16
+        {MPI_REAL16, REAL},
+#endif
+#ifdef MPI_COMPLEX32
+        {MPI_COMPLEX32, COMPLEX},
+#endif
+#ifdef MPI_LOGICAL1
+        {MPI_LOGICAL1, TRUTH}, {MPI_LOGICAL2, TRUTH}, {MPI_LOGICAL4, TRUTH}, {MPI_LOGICAL8, TRUTH},
+#endif
+    };
+    /* clang-format on */
+    for (size_t i = 0; i < sizeof table / sizeof *table; i++)
+        if (table[i].type == type)
+            return table[i].kind;
+    return UNKNOWN;
+}
+
+/* Of the elements of a kind, the one of this size. */
+static enum fs_element sized(enum kind kind, int size)
+{
+    static const enum fs_element members[][5] = {
+        [SIGNED] = {FS_INT8, FS_INT16, FS_INT32, FS_INT64, FS_INT128},
+        [UNSIGNED] = {FS_UINT8, FS_UINT16, FS_UINT32, FS_UINT64, FS_UINT128},
+        [TRUTH] = {FS_BOOL, FS_UINT16, FS_LOGICAL, FS_UINT64},
+        [REAL] = {FS_FLOAT, FS_DOUBLE, FS_QUAD},
+        [COMPLEX] = {FS_COMPLEX_FLOAT, FS_COMPLEX_DOUBLE, FS_COMPLEX_QUAD},
+        [REAL_PAIR] = {FS_FLOAT_FLOAT, FS_DOUBLE_DOUBLE},
+    };
+    for (int i = 0; i < 5; i++)
+        if (fs_element_size[members[kind][i]] == size)
+            return members[kind][i];
+    return FS_OPAQUE;
+}
+
+/* The types of MPI_Type_create_f90_*. At 16 bytes a part, the precision that was asked for tells
+ * the extended format from the quadruple one. */
+static enum fs_element parameterised(MPI_Datatype type, int size)
+{
+    int ints, addresses, types, combiner, precision_and_range[2];
+    PMPI_Type_get_envelope(type, &ints, &addresses, &types, &combiner);
+    if (combiner == MPI_COMBINER_NAMED)
+        return FS_OPAQUE;
+    if (combiner == MPI_COMBINER_F90_INTEGER)
+        return sized(SIGNED, size);
+    const enum fs_element element = sized(combiner == MPI_COMBINER_F90_REAL ? REAL : COMPLEX, size);
+    PMPI_Type_get_contents(type, 2, 0, 0, precision_and_range, &(MPI_Aint){0},
+                           &(MPI_Datatype){MPI_DATATYPE_NULL});
+    if (precision_and_range[0] > __LDBL_DIG__)
+        return element;
+    if (element == FS_QUAD)
+        return FS_LONG_DOUBLE;
+    return element == FS_COMPLEX_QUAD ? FS_COMPLEX_LONG_DOUBLE : element;
+}
+
+enum fs_element fs_element_from_mpi(MPI_Datatype type)
+{
+    const struct {
+        MPI_Datatype type;
+        enum fs_element element;
+    } exact[] = {
+        {MPI_LONG_DOUBLE, FS_LONG_DOUBLE},
+        {MPI_C_LONG_DOUBLE_COMPLEX, FS_COMPLEX_LONG_DOUBLE},
+        {MPI_CXX_LONG_DOUBLE_COMPLEX, FS_COMPLEX_LONG_DOUBLE},
+        {MPI_SHORT_INT, FS_SHORT_INT},
+        {MPI_2INT, FS_INT_INT},
+        {MPI_2INTEGER, FS_INT_INT},
+        {MPI_LONG_INT, FS_LONG_INT},
+        {MPI_FLOAT_INT, FS_FLOAT_INT},
+        {MPI_DOUBLE_INT, FS_DOUBLE_INT},
+        {MPI_LONG_DOUBLE_INT, FS_LONG_DOUBLE_INT},
+    };
+    for (size_t i = 0; i < sizeof exact / sizeof *exact; i++)
+        if (exact[i].type == type)
+            return exact[i].element;
+    int size;
+    PMPI_Type_size(type, &size);
+    const enum kind kind = kind_of(type);
+    return kind == UNKNOWN ? parameterised(type, size) : sized(kind, size);
+}
+
+enum fs_op fs_op_from_mpi(MPI_Op op)
+{
+    static const MPI_Op table[] = {
+        [FS_REPLACE] = MPI_REPLACE, [FS_NO_OP] = MPI_NO_OP,   [FS_SUM] = MPI_SUM,
+        [FS_PROD] = MPI_PROD,       [FS_MAX] = MPI_MAX,       [FS_MIN] = MPI_MIN,
+        [FS_LAND] = MPI_LAND,       [FS_LOR] = MPI_LOR,       [FS_LXOR] = MPI_LXOR,
+        [FS_BAND] = MPI_BAND,       [FS_BOR] = MPI_BOR,       [FS_BXOR] = MPI_BXOR,
+        [FS_MAXLOC] = MPI_MAXLOC,   [FS_MINLOC] = MPI_MINLOC,
+    };
+    for (size_t i = 0; i < sizeof table / sizeof *table; i++)
+        if (table[i] == op)
+            return (enum fs_op)i;
+    return FS_OPS;
+}
