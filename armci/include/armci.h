@@ -137,7 +137,7 @@ FARSIDE_PROFILED(int, ARMCI_NbGetS,
 FARSIDE_PROFILED(int, ARMCI_NbAccS,
                  (int datatype, void *scale, void *src, int src_stride[], void *dst,
                   int dst_stride[], int count[], int levels, int proc, armci_hdl_t *handle));
-/* Local: copy the contiguous `buffer` into the patch, and the patch into `buffer`. */
+/* Local: write the patch to the contiguous `buffer`, and read the patch back from it. */
 void armci_write_strided(void *patch, int levels, int stride[], int count[], char *buffer);
 void armci_read_strided(void *patch, int levels, int stride[], int count[], char *buffer);
 

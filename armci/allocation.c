@@ -1,0 +1,148 @@
+#include "armci/allocation.h"
+
+#include "armci/directory.h"
+#include "armci/domain.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* It keeps its own list of members, since the program may free the group first. */
+struct allocation {
+    TAILQ_ENTRY(allocation) link;
+    struct fs_window *window;
+    int world_ranks[];
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+/* In order of creation, which is an order in which all ranks can destroy them together. */
+static TAILQ_HEAD(, allocation) allocations = TAILQ_HEAD_INITIALIZER(allocations);
+
+struct fs_window *fs_allocate(struct fs_group *group, int64_t bytes)
+{
+    const struct fs_window_spec spec = {
+        .memory = FS_ALLOCATED, .size = bytes, .unit = 1, .must_share = fs_domain_size() > 1};
+    struct fs_window *window = fs_armci.runtime->backend.create(group->comm, &spec);
+    if (!window)
+        return NULL;
+    const size_t list = group->size * sizeof *group->world_ranks;
+    struct allocation *allocation = fs_calloc(1, sizeof *allocation + list);
+    memcpy(allocation->world_ranks, group->world_ranks, list);
+    allocation->window = window;
+    window->owner = allocation;
+    fs_directory_add(window, allocation->world_ranks);
+    pthread_mutex_lock(&lock);
+    TAILQ_INSERT_TAIL(&allocations, allocation, link);
+    pthread_mutex_unlock(&lock);
+    return window;
+}
+
+void fs_deallocate(struct fs_window *window)
+{
+    struct allocation *allocation = window->owner;
+    pthread_mutex_lock(&lock);
+    TAILQ_REMOVE(&allocations, allocation, link);
+    pthread_mutex_unlock(&lock);
+    fs_directory_remove(window, allocation->world_ranks);
+    fs_armci.runtime->backend.destroy(window);
+    free(allocation);
+}
+
+void fs_allocations_stop(void)
+{
+    for (struct allocation *next = TAILQ_FIRST(&allocations), *oldest; (oldest = next);) {
+        next = TAILQ_NEXT(oldest, link);
+        fs_deallocate(oldest->window);
+    }
+}
+
+static int allocate(const char *call, void **pointers, armci_size_t bytes, struct fs_group *group)
+{
+    fs_check_pointer(call, "the array of pointers", pointers);
+    fs_check_count(call, "the size", bytes);
+    struct fs_window *window = fs_allocate(group, bytes);
+    bool empty = true;
+    for (int rank = 0; rank < group->size; rank++) {
+        const bool has_block = window && window->member[rank].size > 0;
+        pointers[rank] = has_block ? (void *)window->member[rank].base : NULL;
+        empty &= !has_block;
+    }
+    if (!window)
+        return 1;
+    /* No member could name it again. */
+    if (empty)
+        fs_deallocate(window);
+    return 0;
+}
+
+/* A member with no block passes NULL. The reduction that tells it which allocation is meant also
+ * tells everyone that all transfers have landed. */
+static int deallocate(const char *call, void *pointer, const struct fs_group *group)
+{
+    const struct fs_block own = fs_directory_find(fs_armci.rank, (uintptr_t)pointer);
+    if (own.base != (uintptr_t)pointer)
+        fs_die("%s: %p is not the start of an allocation of this rank's", call, pointer);
+    if (pointer && own.window->size != group->size)
+        fs_die("%s: %p was allocated by a group of %d, and is being freed by one of %d", call,
+               pointer, own.window->size, group->size);
+    struct {
+        long address;
+        int proc;
+    } named = {(intptr_t)pointer, fs_armci.rank};
+    MPI_Request request;
+    fs_armci.runtime->backend.flush(FS_ALL_PEERS);
+    PMPI_Iallreduce(MPI_IN_PLACE, &named, 1, MPI_LONG_INT, MPI_MAXLOC, group->comm, &request);
+    fs_finish(call, &request);
+    if (!named.address)
+        return 0;
+    struct fs_window *window = fs_directory_find(named.proc, named.address).window;
+    if (!window || (pointer && window != own.window))
+        fs_die("%s: rank %d is freeing a different allocation; free them in the same order", call,
+               named.proc);
+    fs_deallocate(window);
+    return 0;
+}
+
+int PARMCI_Malloc(void **pointers, armci_size_t bytes)
+{
+    return allocate("ARMCI_Malloc", pointers, bytes, fs_world("ARMCI_Malloc"));
+}
+FS_PROFILED(ARMCI_Malloc);
+
+int PARMCI_Malloc_group(void **pointers, armci_size_t bytes, ARMCI_Group *group)
+{
+    const char *call = "ARMCI_Malloc_group";
+    return allocate(call, pointers, bytes, fs_member_of(call, group));
+}
+FS_PROFILED(ARMCI_Malloc_group);
+
+int PARMCI_Malloc_memdev(void **pointers, armci_size_t bytes, const char *device)
+{
+    (void)device;
+    return allocate("ARMCI_Malloc_memdev", pointers, bytes, fs_world("ARMCI_Malloc_memdev"));
+}
+FS_PROFILED(ARMCI_Malloc_memdev);
+
+int PARMCI_Malloc_group_memdev(void **pointers, armci_size_t bytes, ARMCI_Group *group,
+                               const char *device)
+{
+    (void)device;
+    const char *call = "ARMCI_Malloc_group_memdev";
+    return allocate(call, pointers, bytes, fs_member_of(call, group));
+}
+FS_PROFILED(ARMCI_Malloc_group_memdev);
+
+int PARMCI_Free(void *pointer) { return deallocate("ARMCI_Free", pointer, fs_world("ARMCI_Free")); }
+FS_PROFILED(ARMCI_Free);
+
+int PARMCI_Free_group(void *pointer, ARMCI_Group *group)
+{
+    return deallocate("ARMCI_Free_group", pointer, fs_member_of("ARMCI_Free_group", group));
+}
+FS_PROFILED(ARMCI_Free_group);
+
+int PARMCI_Free_memdev(void *pointer)
+{
+    return deallocate("ARMCI_Free_memdev", pointer, fs_world("ARMCI_Free_memdev"));
+}
+FS_PROFILED(ARMCI_Free_memdev);

@@ -1,0 +1,56 @@
+/* From a world rank and one of its addresses to the window that holds it. */
+#ifndef FARSIDE_ARMCI_DIRECTORY_H
+#define FARSIDE_ARMCI_DIRECTORY_H
+
+#include "armci/state.h"
+
+/* One member's part of an allocation. */
+struct fs_block {
+    uint64_t base, size;
+    struct fs_window *window;
+    int rank; /* in the window */
+};
+
+/* A rank's blocks, by address. `last` is the one found last, and is never out of bounds: the array
+ * ends with an empty block. */
+struct fs_shelf {
+    struct fs_block *blocks;
+    int count, capacity;
+    int last;
+};
+
+extern struct fs_shelf *fs_shelves __attribute__((visibility("hidden")));
+
+void fs_directory_start(void);
+void fs_directory_stop(void);
+void fs_directory_add(struct fs_window *window, const int *world_ranks);
+void fs_directory_remove(const struct fs_window *window, const int *world_ranks);
+
+/* The block that holds an address, or an empty one. */
+struct fs_block fs_directory_find(int proc, uint64_t address);
+_Noreturn void fs_refuse_range(const char *call, int proc, uint64_t address, uint64_t bytes)
+    __attribute__((cold));
+
+static inline bool fs_block_holds(const struct fs_block *block, uint64_t address, uint64_t bytes)
+{
+    const uint64_t offset = address - block->base;
+    return offset < block->size && bytes <= block->size - offset;
+}
+
+/* The block that holds all of a range, or the end of the job. */
+static inline struct fs_block fs_block_of(const char *call, int proc, uint64_t address,
+                                          uint64_t bytes)
+{
+    if (!fs_armci.threaded) {
+        const struct fs_shelf *shelf = &fs_shelves[proc];
+        const struct fs_block *last = &shelf->blocks[shelf->last];
+        if (__builtin_expect(fs_block_holds(last, address, bytes), true))
+            return *last;
+    }
+    const struct fs_block block = fs_directory_find(proc, address);
+    if (!fs_block_holds(&block, address, bytes))
+        fs_refuse_range(call, proc, address, bytes);
+    return block;
+}
+
+#endif

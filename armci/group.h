@@ -1,0 +1,36 @@
+/* What stands behind an ARMCI_Group. */
+#ifndef FARSIDE_ARMCI_GROUP_H
+#define FARSIDE_ARMCI_GROUP_H
+
+#include "armci/state.h"
+
+#include <sys/queue.h>
+
+struct fs_group {
+    int rank, size; /* the rank is -1 outside the group */
+    MPI_Comm comm;  /* null until fs_group_comm, and outside the group */
+    struct fs_group *scopes[SCOPE_MASTERS + 1]; /* made on first use */
+    LIST_ENTRY(fs_group) link;
+    int world_ranks[];
+};
+
+void fs_groups_start(void);
+/* Frees the groups that the program has not. */
+void fs_groups_stop(void);
+
+/* Local. */
+struct fs_group *fs_group_new(const int *world_ranks, int size);
+void fs_group_discard(struct fs_group *group);
+/* Collective over the members, the first time. */
+MPI_Comm fs_group_comm(struct fs_group *group);
+/* -1 for a world rank that is not a member. */
+int fs_group_rank_of(const struct fs_group *group, int proc);
+
+/* These check that ARMCI is running, and that the caller is a member. */
+struct fs_group *fs_member_of(const char *call, const ARMCI_Group *group);
+struct fs_group *fs_world(const char *call);
+
+/* A barrier that also orders the caller's loads and stores. */
+void fs_group_barrier(const char *call, struct fs_group *group);
+
+#endif

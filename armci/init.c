@@ -1,0 +1,240 @@
+/* Starting and ending ARMCI, and MPI under it. */
+#include "armci/allocation.h"
+#include "armci/directory.h"
+#include "armci/domain.h"
+#include "armci/group.h"
+#include "armci/mutex.h"
+#include "armci/notify.h"
+#include "mpi_shim/runtime/clock.h"
+#include "mpi_shim/runtime/mpi_finalize.h"
+#include "mpi_shim/runtime/mpi_init.h"
+#include "mpi_shim/share.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+
+struct fs_armci fs_armci;
+
+static int depth;
+/* Global Arrays follows ARMCI_Init_mpi_comm with an ARMCI_Init that it never finalizes. */
+static bool next_init_is_free;
+
+/* Programs call ARMCI_Finalize on one rank and then abort, so it waits only this long for the
+ * others. If any rank gives up, all keep serving until the next ARMCI_Init or MPI_Finalize. */
+static const int64_t GRACE = 2 * FS_SECOND;
+static struct {
+    bool deferred;
+    int size, someone_left;
+    int64_t deadline;
+    MPI_Request arrival, verdict;
+} ending;
+
+/* The shim has work to do in these, and its definitions win when both are linked statically. */
+__attribute__((weak)) void fs_before_mpi_init(void) {}
+__attribute__((weak)) void fs_after_mpi_init(void) {}
+
+void fs_refuse_rank(const char *call, int proc)
+{
+    if (fs_armci.size == 0)
+        fs_die("%s: called before ARMCI_Init or after ARMCI_Finalize", call);
+    fs_die("%s: rank %d is out of range; the world group has ranks 0 to %d", call, proc,
+           fs_armci.size - 1);
+}
+
+static void tear_down(void)
+{
+    fs_mutexes_stop();
+    fs_allocations_stop();
+    fs_directory_stop();
+    fs_notify_stop();
+    fs_groups_stop();
+    PMPI_Comm_free(&fs_armci.messages);
+    PMPI_Comm_free(&fs_armci.internal);
+    fs_armci.runtime->close();
+    free(fs_armci.peer_of);
+    fs_armci = (struct fs_armci){0};
+}
+
+static void finish_ending(void)
+{
+    if (!ending.deferred)
+        return;
+    ending.deferred = false;
+    fs_armci.size = ending.size;
+    fs_finish("the other ranks to call ARMCI_Finalize", &ending.arrival);
+    fs_finish("the other ranks to call ARMCI_Finalize", &ending.verdict);
+    tear_down();
+}
+
+static bool arrived_or_late(void *unused)
+{
+    (void)unused;
+    int arrived;
+    PMPI_Test(&ending.arrival, &arrived, MPI_STATUS_IGNORE);
+    return arrived || fs_now() > ending.deadline;
+}
+
+static void end(void)
+{
+    fs_armci.runtime->backend.flush(FS_ALL_PEERS);
+    ending.deferred = true;
+    ending.size = fs_armci.size;
+    ending.deadline = fs_now() + GRACE;
+    fs_armci.size = depth = 0;
+    PMPI_Ibarrier(fs_armci.internal, &ending.arrival);
+    fs_armci.runtime->await(arrived_or_late, NULL, (struct fs_awaited){"ARMCI_Finalize", -1, -1});
+    const bool leaving = ending.arrival != MPI_REQUEST_NULL;
+    ending.someone_left = leaving;
+    PMPI_Iallreduce(MPI_IN_PLACE, &ending.someone_left, 1, MPI_INT, MPI_MAX, fs_armci.internal,
+                    &ending.verdict);
+    if (leaving)
+        return;
+    fs_finish("ARMCI_Finalize", &ending.verdict);
+    if (!ending.someone_left)
+        finish_ending();
+}
+
+static void end_with_mpi(void)
+{
+    if (depth > 0)
+        end();
+    finish_ending();
+}
+
+void armci_msg_finalize(void)
+{
+    if (fs_mpi_is_running())
+        MPI_Finalize();
+}
+
+/* After a failure the other ranks may never come, and the launcher is about to end them. */
+static void end_mpi_at_exit(int status, void *unused)
+{
+    (void)unused;
+    if (status == 0)
+        armci_msg_finalize();
+}
+
+static void start_mpi(const char *call, int *argc, char ***argv, int thread_level)
+{
+    int started, provided;
+    PMPI_Initialized(&started);
+    if (started && !fs_mpi_is_running())
+        fs_die("%s: called after MPI_Finalize", call);
+    if (started)
+        return;
+    MPI_Init_thread(argc, argv, thread_level, &provided);
+    on_exit(end_mpi_at_exit, NULL);
+}
+
+void armci_msg_init(int *argc, char ***argv) { start_mpi(__func__, argc, argv, MPI_THREAD_SINGLE); }
+
+static const struct fs_runtime *open_runtime(MPI_Comm comm)
+{
+    __typeof__(&farside_shared_runtime) shared = dlsym(RTLD_DEFAULT, "farside_shared_runtime");
+    const struct fs_runtime *runtime = shared ? shared(PACKAGE_VERSION) : NULL;
+    return runtime ? runtime : fs_runtime_open(comm);
+}
+
+static void set_up(MPI_Comm comm)
+{
+    static bool hooked;
+    finish_ending();
+    fs_armci.runtime = open_runtime(comm);
+    if (!hooked)
+        fs_at_mpi_finalize(end_with_mpi);
+    hooked = true;
+
+    /* Unlike a duplicate, a split runs none of the program's attribute callbacks. */
+    PMPI_Comm_split(comm, 0, 0, &fs_armci.internal);
+    PMPI_Comm_set_errhandler(fs_armci.internal, MPI_ERRORS_ARE_FATAL);
+    PMPI_Comm_dup(fs_armci.internal, &fs_armci.messages);
+    PMPI_Comm_rank(comm, &fs_armci.rank);
+    PMPI_Comm_size(comm, &fs_armci.size);
+    fs_armci.peer_of = fs_calloc(fs_armci.size, sizeof *fs_armci.peer_of);
+    PMPI_Allgather(&fs_armci.runtime->peer, 1, MPI_INT, fs_armci.peer_of, 1, MPI_INT,
+                   fs_armci.internal);
+    fs_groups_start();
+    fs_domains_start();
+    fs_directory_start();
+    fs_notify_start();
+}
+
+static int initialize(const char *call, int *argc, char ***argv, int thread_level, MPI_Comm comm)
+{
+    int provided;
+    if (comm == MPI_COMM_NULL)
+        fs_die("%s: the communicator is MPI_COMM_NULL", call);
+    start_mpi(call, argc, argv, thread_level);
+    PMPI_Query_thread(&provided);
+    if (thread_level == MPI_THREAD_MULTIPLE && provided != MPI_THREAD_MULTIPLE)
+        fs_die("%s: MPI was started without MPI_THREAD_MULTIPLE; ask MPI_Init_thread for it", call);
+    if (depth == 0)
+        set_up(comm);
+    depth += depth == 0 || !next_init_is_free;
+    next_init_is_free = false;
+    fs_armci.threaded |= thread_level == MPI_THREAD_MULTIPLE;
+    return 0;
+}
+
+int PARMCI_Init(void)
+{
+    return initialize("ARMCI_Init", NULL, NULL, MPI_THREAD_SINGLE, MPI_COMM_WORLD);
+}
+FS_PROFILED(ARMCI_Init);
+
+int PARMCI_Init_args(int *argc, char ***argv)
+{
+    return initialize("ARMCI_Init_args", argc, argv, MPI_THREAD_SINGLE, MPI_COMM_WORLD);
+}
+FS_PROFILED(ARMCI_Init_args);
+
+int PARMCI_Init_thread(int thread_level)
+{
+    return initialize("ARMCI_Init_thread", NULL, NULL, thread_level, MPI_COMM_WORLD);
+}
+FS_PROFILED(ARMCI_Init_thread);
+
+int PARMCI_Init_thread_comm(int thread_level, MPI_Comm comm)
+{
+    return initialize("ARMCI_Init_thread_comm", NULL, NULL, thread_level, comm);
+}
+FS_PROFILED(ARMCI_Init_thread_comm);
+
+int PARMCI_Init_mpi_comm(MPI_Comm comm)
+{
+    initialize("ARMCI_Init_mpi_comm", NULL, NULL, MPI_THREAD_SINGLE, comm);
+    next_init_is_free = true;
+    return 1;
+}
+FS_PROFILED(ARMCI_Init_mpi_comm);
+
+int PARMCI_Initialized(void) { return depth > 0; }
+FS_PROFILED(ARMCI_Initialized);
+
+/* One too many is harmless, and is what an exit handler makes after MPI_Finalize. */
+int PARMCI_Finalize(void)
+{
+    next_init_is_free = false;
+    if (depth == 1)
+        end();
+    else if (depth > 1)
+        depth--;
+    return 0;
+}
+FS_PROFILED(ARMCI_Finalize);
+
+/* Programs call this before they abort. Nothing that the library holds outlives the process. */
+void ARMCI_Cleanup(void) {}
+
+void ARMCI_Error(const char *message, int code)
+{
+    fs_say("ARMCI_Error: %s (code %d)", message ? message : "", code);
+    fs_abort(code);
+}
+
+void armci_msg_abort(int code)
+{
+    fs_say("armci_msg_abort: code %d", code);
+    fs_abort(code);
+}

@@ -1,0 +1,66 @@
+/* Two-sided messages, and the caller's place in the job. */
+#include "armci/state.h"
+
+static int ask_world(const char *call, int (*query)(MPI_Comm, int *))
+{
+    int answer;
+    if (!fs_mpi_is_running())
+        fs_die("%s: called before ARMCI_Init or MPI_Init, or after MPI_Finalize", call);
+    query(MPI_COMM_WORLD, &answer);
+    return answer;
+}
+
+int armci_msg_me(void)
+{
+    return fs_armci.size ? fs_armci.rank : ask_world(__func__, PMPI_Comm_rank);
+}
+
+int armci_msg_nproc(void)
+{
+    return fs_armci.size ? fs_armci.size : ask_world(__func__, PMPI_Comm_size);
+}
+
+double armci_timer(void) { return PMPI_Wtime(); }
+
+static void check_message(const char *call, int tag, const void *buffer, int bytes)
+{
+    fs_check_count(call, "the tag", tag);
+    fs_check_count(call, "the number of bytes", bytes);
+    if (bytes > 0)
+        fs_check_pointer(call, "the buffer", buffer);
+}
+
+void armci_msg_snd(int tag, void *buffer, int bytes, int to)
+{
+    MPI_Request request;
+    fs_check_rank(__func__, to);
+    check_message(__func__, tag, buffer, bytes);
+    PMPI_Isend(buffer, bytes, MPI_BYTE, to, tag, fs_armci.messages, &request);
+    fs_armci.runtime->await_request(&request, MPI_STATUS_IGNORE,
+                                    (struct fs_awaited){__func__, fs_armci.peer_of[to], -1});
+}
+
+static int receive(const char *call, int tag, void *buffer, int capacity, int *received, int from)
+{
+    MPI_Request request;
+    MPI_Status status;
+    check_message(call, tag, buffer, capacity);
+    const int peer = from == MPI_ANY_SOURCE ? -1 : fs_armci.peer_of[from];
+    PMPI_Irecv(buffer, capacity, MPI_BYTE, from, tag, fs_armci.messages, &request);
+    fs_armci.runtime->await_request(&request, &status, (struct fs_awaited){call, peer, -1});
+    if (received)
+        PMPI_Get_count(&status, MPI_BYTE, received);
+    return status.MPI_SOURCE;
+}
+
+void armci_msg_rcv(int tag, void *buffer, int capacity, int *received, int from)
+{
+    fs_check_rank(__func__, from);
+    receive(__func__, tag, buffer, capacity, received, from);
+}
+
+int armci_msg_rcvany(int tag, void *buffer, int capacity, int *received)
+{
+    fs_check_running(__func__);
+    return receive(__func__, tag, buffer, capacity, received, MPI_ANY_SOURCE);
+}
