@@ -18,7 +18,7 @@ tests_harness_delay_la_LDFLAGS = $(PRELOAD_LDFLAGS)
 # What a test program links: one of ARMCI, and one of plain MPI for running under the shim.
 ARMCI_TEST_LIBS = tests/harness/libharness.la libarmci.la
 MPI_TEST_LIBS = tests/harness/libharness.la
-TEST_LDFLAGS = -no-install
+TEST_LINK = -no-install
 
 EXTRA_DIST += tests/run tests/two-hosts tests/runner/__init__.py tests/runner/jobs.py \
 	tests/runner/model.py

@@ -1,0 +1,117 @@
+"""libarmci's features on every path, its life cycle, and the random program."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+
+from runner import MESSAGES, MIXED, NATIVE, SHARED, TWO_HOSTS, Job, Place, Test
+
+from . import bad_input, field, installed, settings
+from .script import Script, repeated, running, script
+
+BUSY_TARGETS = "target_computes target_sleeps target_in_barrier target_in_receive"
+TOOL = "tests/armci/.libs/pmpi_tool.so"
+
+
+def features() -> Iterator[Job]:
+    # Each placement comes with the size of the nodes that it should give.
+    for place, ranks, node_size in [
+        *((SHARED, ranks, ranks) for ranks in (1, 2, 3, 4)),
+        *((NATIVE, ranks, 1) for ranks in (1, 2, 3, 4)),
+        (MESSAGES, 2, 1),
+        (MESSAGES, 3, 1),
+        (MIXED, 3, 1),
+        (MIXED, 4, 2),
+        (TWO_HOSTS, 2, 1),
+        (TWO_HOSTS, 4, 2),
+        (MESSAGES.tiny(), 2, 1),
+        (MIXED.tiny(), 4, 2),
+        (TWO_HOSTS.tiny(), 2, 1),
+        (TWO_HOSTS.tiny(), 4, 2),
+    ]:
+        more = "" if place is NATIVE else "flags_seen_by_spinning"
+        more += " no_thread" if place is SHARED else ""
+        job = running("features", f"features {more}", ranks, place)
+        yield job.given(TEST_NODE_SIZE=str(node_size))
+
+    at_scale = """traffic nodes_partition_the_ranks node_mates_share_memory tickets_are_unique
+        disjoint_groups_in_one_call broadcasts binary_trees trylock_has_one_winner random_program"""
+    job = running("large eight nodes", at_scale, 32, MESSAGES)
+    yield job.given(FARSIDE_RANKS_PER_NODE="4", TEST_NODE_SIZE="4", TEST_DRAWS="20")
+    for place in (SHARED, MESSAGES):
+        yield Job("tests/armci/profiling", 2, place)
+
+
+def progress() -> Iterator[Job]:
+    for place, ranks in [(SHARED, 2), (MESSAGES, 2), (MIXED, 3), (TWO_HOSTS, 2)]:
+        thread = "no_thread" if place is SHARED else "one_thread"
+        yield running("busy targets", f"{thread} {BUSY_TARGETS}", ranks, place)
+    steps = f"mpi_init_single init {BUSY_TARGETS} finish"
+    yield script("busy targets at MPI_THREAD_SINGLE", steps, 2, MESSAGES)
+    steps = "no_thread calls_return_before_target_answers traffic mutexes_exclude"
+    yield running("overlap", steps, 2, MESSAGES).given(FARSIDE_PROGRESS="none")
+
+    job = script("level not raised", "mpi_init_unwrapped init no_thread traffic finish", 2, MESSAGES)
+    yield replace(job, expect=r"(?s)^farside: .*MPI_THREAD_MULTIPLE.*No Errors")
+    yield script("level left alone", "mpi_init level_is_single init traffic finish", 2, NATIVE)
+
+    for label, libraries in [("before", [TOOL]), ("after", [".libs/libarmci.so", TOOL])]:
+        job = running(f"PMPI tool {label} us", "one_thread target_in_barrier", 2, MESSAGES)
+        yield replace(job, libraries=libraries, expect=r"(?s)the tool saw MPI start.*No Errors")
+
+
+def life_cycles() -> Iterator[Job]:
+    steps = "mpi_init nested_inits repeated_inits sub_communicators no_thread verdict mpi_finalize"
+    for place in (SHARED, MIXED, NATIVE, TWO_HOSTS):
+        yield script("restarts", steps, 4, place)
+    for label, steps in [
+        ("ARMCI starts MPI", "init_args target_in_barrier verdict finalize msg_finalize"),
+        ("armci_msg_init", "msg_init msg_init init target_in_barrier finalize verdict msg_finalize"),
+    ]:
+        yield script(label, steps, 2, MESSAGES)
+    for place in (SHARED, MESSAGES, NATIVE):
+        job = script("lone Finalize", "start finalize_alone_then_abort", 2, place)
+        yield job.failing("finalized alone")
+    yield script("ARMCI_Error", "start report_error", 2, MESSAGES).failing("disk is 100%s full %n")
+    yield script("armci_msg_abort", "start abort_by_message").failing("")
+
+
+def random_programs() -> Iterator[Job]:
+    """TEST_OPERATIONS in the environment turns these into a soak."""
+    soak = int(os.environ.get("TEST_OPERATIONS", 0))
+
+    def random_program(place: Place, ranks: int, threads: int, operations: int) -> Script:
+        start = "mpi_init init" if threads == 1 else "mpi_init init_threads threads_share_a_mutex"
+        label = "random program" + (" with threads" if threads > 1 else "")
+        job = script(label, f"{start} random_program finish", ranks, place)
+        job = job.given(TEST_OPERATIONS=str(soak or operations), TEST_THREADS=str(threads))
+        return replace(job, seconds=job.seconds + soak / 1000)
+
+    yield random_program(SHARED, 4, 1, 200_000)
+    yield random_program(MESSAGES, 3, 1, 40_000)
+    yield random_program(MIXED, 4, 1, 40_000)
+    yield random_program(NATIVE, 3, 1, 10_000)
+    yield random_program(TWO_HOSTS, 4, 1, 20_000)
+    yield random_program(MIXED.tiny(), 4, 1, 10_000)
+    yield random_program(SHARED, 2, 3, 60_000)
+    yield random_program(MIXED, 3, 2, 20_000)
+    yield random_program(MESSAGES.tiny(), 2, 2, 6_000)
+    yield random_program(NATIVE, 2, 2, 6_000)
+
+    for fault, finding in [
+        ("lost-update", "an update was lost"),
+        ("reordering", "in a get's result|differs from its model"),
+        ("early-fence", "a fence returned early"),
+    ]:
+        job = running(f"planted {fault}", "random_program", 2, MESSAGES).failing(finding)
+        job = job.given(TEST_FAULT=fault, TEST_OPERATIONS="1000000")
+        yield replace(job, libraries=["tests/armci/.libs/saboteur.so"], forbid="No Errors")
+
+
+def tests() -> Iterator[Test]:
+    for jobs in (features, progress, life_cycles, random_programs, field.jobs, settings.jobs):
+        yield from (job.test() for job in jobs())
+    runs = int(os.environ.get("TEST_RUNS", 4))
+    yield repeated(running("clean exits", "traffic leave_things_alive", 4, TWO_HOSTS), runs)
+    yield from bad_input.tests()
+    yield from installed.tests()

@@ -1,0 +1,42 @@
+/* One rank ends the job while the others wait for it. None of these steps returns. */
+#include "tests/armci/steps.h"
+
+#include <signal.h>
+#include <stdio.h>
+
+static void last_rank_does(void (*ending)(void))
+{
+    void **blocks = blocks_new(MIB);
+    if (test_rank == test_ranks - 1) {
+        ARMCI_PutValueInt(1, blocks[0], 0);
+        ending();
+        test_fail(__FILE__, __LINE__, "the job went on");
+    }
+    MPI_Recv(NULL, 0, MPI_INT, test_ranks - 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+}
+
+static void call_error(void) { ARMCI_Error("disk is 100%s full %n", 7); }
+
+static void call_abort(void)
+{
+    ARMCI_Cleanup();
+    armci_msg_abort(7);
+}
+
+/* TCGMSG's error path. */
+static void finalize_and_abort(void)
+{
+    ARMCI_Finalize();
+    puts("finalized alone");
+    fflush(stdout);
+    /* Launchers drop what an aborting rank has only just printed. */
+    sleep_milliseconds(50);
+    MPI_Abort(MPI_COMM_WORLD, 7);
+}
+
+static void die(void) { raise(SIGKILL); }
+
+void report_error(void) { last_rank_does(call_error); }
+void abort_by_message(void) { last_rank_does(call_abort); }
+void finalize_alone_then_abort(void) { last_rank_does(finalize_and_abort); }
+void get_killed(void) { last_rank_does(die); }

@@ -1,0 +1,89 @@
+"""Situations in which other runtimes have let their users down, and running short of things.
+
+Those that are quick are among the features: strided_get_then_wait, ten_thousand_pending and
+empty_blocks. The busy targets are in cases.py.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from runner import MESSAGES, MIXED, NATIVE, SHARED, TWO_HOSTS, Job, Setup, Skip, execute
+
+from .script import Script, running, script
+
+# Runs "$@" over a /dev/shm of its own, and then lists what is left there.
+SMALL_SHM = """mount -t tmpfs -o size=64m shm /dev/shm || exit
+"$@"; status=$?
+find /dev/shm -mindepth 1 -printf 'left behind: %f\\n'; exit $status"""
+# The MPI libraries' own files are not ours to remove.
+LEFT_BEHIND = r"FAILED|^left behind: (?!vader_segment|sm_segment|mpich_|ucx_)"
+
+
+@dataclass(frozen=True)
+class InContainer(Script):
+    def launcher(self, setup: Setup) -> list[str]:
+        probe = execute(["unshare", "-m", "true"], check=False)
+        if probe.status:
+            raise Skip(f"cannot make a mount namespace: {probe.output.strip()}")
+        return ["unshare", "-m", "sh", "-c", SMALL_SHM, "sh", *super().launcher(setup)]
+
+
+def in_container(job: Script) -> Script:
+    return InContainer(**{**vars(job), "forbid": LEFT_BEHIND})
+
+
+def on_both_paths() -> Iterator[Job]:
+    for place in (SHARED, MESSAGES):
+        steps = "mutual_patches sleepers_use_no_processor live_allocations impossible_allocations"
+        yield running("mutual patches, sleepers, 5000 allocations", steps, 2, place)
+        job = running("crowded counter", "tickets_are_unique", 8, place)
+        yield job.given(TEST_DRAWS="1000")
+        yield in_container(running("small /dev/shm", "fill_128_mib", 2, place))
+        yield in_container(script("killed rank", "start get_killed", 2, place).failing(""))
+        yield running("large allocate and free", "allocate_and_free freed_memory_returns", 2, place)
+        yield running("large extents", "patch_over_2_gib segments_gigabytes_apart", 2, place)
+        yield running("large flood", "flood_a_sleeper", 4, place)
+
+        steps = "mpi_init init_threads threads_draw_tickets finish"
+        yield script("threads on one counter", steps, 2, place)
+        steps = "start leave_things_alive verdict mpi_finalize no_thread"
+        yield script("Finalize skipped", steps, 2, place)
+        yield script("Finalize at exit", f"finalize_at_exit {steps}", 2, place)
+
+
+def elsewhere() -> Iterator[Job]:
+    for place in (TWO_HOSTS, MESSAGES.tiny(), NATIVE):
+        yield running("mutual patches", "mutual_patches", 2, place)
+    job = running("large flood with no thread", "flood_a_sleeper", 3, MESSAGES)
+    yield job.given(FARSIDE_PROGRESS="none")
+    yield running("windows run out", "live_allocations_until_refused", 2, NATIVE)
+    steps = "finalize_at_exit start leave_things_alive verdict mpi_finalize"
+    for place in (NATIVE, TWO_HOSTS):
+        yield script("Finalize at exit", steps, 2, place)
+    yield running("private memory", "shared_memory_is_private")
+
+
+def shortages() -> Iterator[Job]:
+    for place in (SHARED, MIXED):
+        steps = "limit_descriptors start live_allocations finish"
+        yield script("256 descriptors", steps, 4, place).given(TEST_ALLOCATIONS="2000")
+    steps = "mpi_init use_up_descriptors init traffic node_mates_share_memory finish"
+    yield script("no descriptors", steps)
+
+    # Sanitizers reserve terabytes of address space, so these count as large.
+    steps = "init traffic node_mates_share_memory impossible_allocations finish"
+    for label, start, place in [
+        ("large ulimit -v", "limit_address_space mpi_init", SHARED),
+        ("large ulimit -v on one rank", "mpi_init squeeze_address_space", SHARED),
+        ("large ulimit -v on one rank", "mpi_init squeeze_address_space", MESSAGES),
+    ]:
+        yield script(label, f"{start} {steps}", 2, place).given(TEST_TOO_MUCH=str(8 << 30))
+
+    job = script("no threads", "mpi_init refuse_threads init traffic finish", 2, MESSAGES)
+    yield replace(job, expect=r"(?s)^farside: .*thread.*No Errors")
+
+
+def jobs() -> Iterator[Job]:
+    yield from on_both_paths()
+    yield from elsewhere()
+    yield from shortages()

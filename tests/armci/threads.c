@@ -1,0 +1,48 @@
+/* Several threads of each rank in the library at once. The random program has threads too. */
+#include "tests/armci/steps.h"
+
+enum { THREADS = 2, DRAWS = 10000, LOCKINGS = 100 };
+
+static long *counter;
+static long tickets[THREADS * DRAWS];
+
+/* Each thread's fences fall among the other's operations. */
+static void draw(int thread)
+{
+    for (int i = 0; i < DRAWS; i++) {
+        tickets[thread * DRAWS + i] = fetch_and_add(counter, 1, 0);
+        thread ? ARMCI_AllFence() : ARMCI_Fence(0);
+    }
+}
+
+static void increment_under_mutex(int thread)
+{
+    for (int i = 0; i < LOCKINGS; i++) {
+        ARMCI_Lock(0, last_rank());
+        ARMCI_PutValueLong(ARMCI_GetValueLong(counter, 0) + 1 + thread, counter, 0);
+        ARMCI_Unlock(0, last_rank());
+    }
+}
+
+static void count_with(void (*work)(int thread), long from_each_rank)
+{
+    void **blocks = blocks_new(sizeof *counter);
+    counter = blocks[0];
+    run_threads(THREADS, work);
+    ARMCI_Barrier();
+    EXPECT_EQ(ARMCI_GetValueLong(counter, 0), from_each_rank * test_ranks);
+    blocks_free(blocks);
+}
+
+void threads_draw_tickets(void)
+{
+    count_with(draw, THREADS * DRAWS);
+    expect_unique_tickets(tickets, THREADS * DRAWS);
+}
+
+void threads_share_a_mutex(void)
+{
+    ARMCI_Create_mutexes(1);
+    count_with(increment_under_mutex, LOCKINGS * THREADS * (THREADS + 1) / 2);
+    ARMCI_Destroy_mutexes();
+}

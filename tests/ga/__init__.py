@@ -1,0 +1,1 @@
+"""Global Arrays programs, on Debian's prebuilt library and our ARMCI."""

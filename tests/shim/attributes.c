@@ -1,0 +1,134 @@
+/* What a window says about itself: attributes, group, name, info and handles. */
+#include "tests/shim/support.h"
+
+static void *attribute(MPI_Win win, int key)
+{
+    void *value;
+    int found;
+    MPI_Win_get_attr(win, key, &value, &found);
+    EXPECT(found, "attribute %d is missing", key);
+    return value;
+}
+
+WINDOW_CASE(predefined_attributes, 5, double)
+{
+    static const int flavours[FLAVOURS] = {MPI_WIN_FLAVOR_CREATE, MPI_WIN_FLAVOR_CREATE,
+                                           MPI_WIN_FLAVOR_ALLOCATE, MPI_WIN_FLAVOR_SHARED,
+                                           MPI_WIN_FLAVOR_DYNAMIC};
+    bool dynamic = w->flavour == DYNAMIC;
+    EXPECT_TRUE(attribute(w->win, MPI_WIN_BASE) == (dynamic ? MPI_BOTTOM : w->base));
+    EXPECT_EQ(*(MPI_Aint *)attribute(w->win, MPI_WIN_SIZE), dynamic ? 0 : w->bytes);
+    EXPECT_EQ(*(int *)attribute(w->win, MPI_WIN_DISP_UNIT), dynamic ? 1 : w->unit);
+    EXPECT_EQ(*(int *)attribute(w->win, MPI_WIN_CREATE_FLAVOR), flavours[w->flavour]);
+    EXPECT_EQ(*(int *)attribute(w->win, MPI_WIN_MODEL), MPI_WIN_UNIFIED);
+}
+
+/* An attribute's value is the counter of its own deletions. */
+static int count_deletion(MPI_Win win, int key, void *value, void *window)
+{
+    (void)key;
+    EXPECT_TRUE(win == *(MPI_Win *)window);
+    ++*(int *)value;
+    return MPI_SUCCESS;
+}
+
+CASE(attributes_are_deleted_once_each)
+{
+    for (enum flavour flavour = 0; flavour < FLAVOURS; flavour++) {
+        struct window w = window_open(flavour, MPI_COMM_WORLD, 1, 1);
+        MPI_Win handle = w.win;
+        int key, found = 1, replaced = 0, deleted = 0, last = 0;
+        void *value;
+        MPI_Win_create_keyval(MPI_WIN_NULL_COPY_FN, count_deletion, &key, &handle);
+        MPI_Win_get_attr(w.win, key, &value, &found);
+        EXPECT_EQ(found, 0);
+        MPI_Win_set_attr(w.win, key, &replaced);
+        MPI_Win_set_attr(w.win, key, &deleted);
+        EXPECT_TRUE(attribute(w.win, key) == &deleted && replaced == 1 && deleted == 0);
+        MPI_Win_delete_attr(w.win, key);
+        MPI_Win_get_attr(w.win, key, &value, &found);
+        EXPECT_TRUE(!found && deleted == 1);
+
+        MPI_Win_set_attr(w.win, key, &last);
+        MPI_Win_free_keyval(&key);
+        EXPECT_TRUE(key == MPI_KEYVAL_INVALID && last == 0);
+        window_close(&w);
+        EXPECT_TRUE(replaced == 1 && deleted == 1 && last == 1);
+    }
+}
+
+/* Libraries clean up from such a callback, and look at the window as they do. */
+static int inspect_window(MPI_Win win, int key, void *seen, void *extra)
+{
+    (void)key, (void)extra;
+    *(int *)seen = *(int *)attribute(win, MPI_WIN_BASE);
+    return MPI_SUCCESS;
+}
+
+CASE(a_delete_callback_still_sees_the_window)
+{
+    struct window w = window_open(ALLOCATED, MPI_COMM_WORLD, 1, sizeof(int));
+    int key, seen = 0;
+    *(int *)w.base = 42;
+    MPI_Win_create_keyval(MPI_WIN_DUP_FN, inspect_window, &key, NULL);
+    MPI_Win_set_attr(w.win, key, &seen);
+    window_close(&w);
+    EXPECT_EQ(seen, 42);
+    MPI_Win_free_keyval(&key);
+}
+
+WINDOW_CASE(group_name_and_fortran_handle, 1, int)
+{
+    MPI_Group ours, theirs;
+    int relation, length;
+    MPI_Win_get_group(w->win, &ours);
+    MPI_Comm_group(w->comm, &theirs);
+    MPI_Group_compare(ours, theirs, &relation);
+    EXPECT_EQ(relation, MPI_IDENT);
+    MPI_Group_free(&ours);
+    MPI_Group_free(&theirs);
+
+    char name[MPI_MAX_OBJECT_NAME] = "?";
+    MPI_Win_get_name(w->win, name, &length);
+    EXPECT(length == 0 && name[0] == '\0', "a new window is called %s", name);
+    MPI_Win_set_name(w->win, "first");
+    MPI_Win_set_name(w->win, "100%s of it");
+    MPI_Win_get_name(MPI_Win_f2c(MPI_Win_c2f(w->win)), name, &length);
+    EXPECT_TRUE(strcmp(name, "100%s of it") == 0 && length == 11);
+    EXPECT_TRUE(MPI_Win_f2c(MPI_Win_c2f(w->win)) == w->win);
+}
+
+static void expect_hint(MPI_Win win, const char *key, const char *expected)
+{
+    MPI_Info info;
+    char value[64] = "(absent)";
+    int found;
+    MPI_Win_get_info(win, &info);
+    MPI_Info_get(info, key, sizeof value - 1, value, &found);
+    EXPECT(strcmp(value, expected) == 0, "%s is %s, not %s", key, value, expected);
+    MPI_Info_free(&info);
+}
+
+CASE(hints_are_reported_and_can_change)
+{
+    MPI_Info info;
+    MPI_Win win;
+    MPI_Info_create(&info);
+    MPI_Info_set(info, "no_locks", "true");
+    MPI_Info_set(info, "no_such_hint", "1");
+    MPI_Win_create(NULL, 0, 1, info, MPI_COMM_WORLD, &win);
+    MPI_Info_free(&info);
+    expect_hint(win, "no_locks", "true");
+    expect_hint(win, "no_such_hint", "(absent)");
+    expect_hint(win, "accumulate_ordering", "rar,raw,war,waw");
+    expect_hint(win, "accumulate_ops", "same_op_no_op");
+
+    MPI_Info_create(&info);
+    MPI_Info_set(info, "accumulate_ordering", "none");
+    MPI_Win_set_info(win, info);
+    MPI_Info_free(&info);
+    expect_hint(win, "accumulate_ordering", "none");
+    expect_hint(win, "no_locks", "true");
+    expect_ours(win);
+    MPI_Win_free(&win);
+}

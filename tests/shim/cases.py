@@ -1,0 +1,69 @@
+"""The MPI one-sided shim, seen from unchanged MPI programs."""
+
+from collections.abc import Iterator
+
+from runner import MESSAGES, MIXED, SHARED, TWO_HOSTS, Job, Place, Test
+
+from . import clients, loading
+
+NO_CROSS_MEMORY = Place("no-cross-memory", {**SHARED.env, "FARSIDE_CROSS_MEMORY": "off"})
+NO_THREAD = Place("no-thread", {**MESSAGES.env, "FARSIDE_PROGRESS": "none"})
+
+EVERY_PATH = [
+    (SHARED, 2),
+    (NO_CROSS_MEMORY, 2),
+    (MESSAGES, 2),
+    (MIXED, 4),
+    (TWO_HOSTS, 2),
+    (TWO_HOSTS, 4),
+    (MESSAGES.tiny(), 2),
+    (MIXED.tiny(), 3),
+]
+
+
+def features() -> Iterator[Job]:
+    for place, ranks in [(SHARED, 1), (SHARED, 3), *EVERY_PATH]:
+        env = {"TEST_WIDEST_PATCH": "64"} if place.delays else {}
+        yield Job("tests/shim/rma", ranks, place, env=env, shim=True, seconds=120)
+    for place, ranks in [(SHARED, 2), (MESSAGES, 2), (MIXED.tiny(), 3), (TWO_HOSTS, 2)]:
+        yield Job("tests/shim/threads", ranks, place, shim=True)
+    for place in (SHARED, MESSAGES):
+        expect = r"(?i)farside: rank \d: MPI_Put: |MPI_ERR_RMA_RANGE"
+        yield Job("tests/shim/fatal", 2, place, shim=True, fails=True, expect=expect)
+
+
+def model() -> Iterator[Job]:
+    """TEST_SEED and TEST_OPERATIONS reach the program from the caller's environment."""
+    for place, ranks in EVERY_PATH:
+        yield Job("tests/shim/model", ranks, place, shim=True)
+
+
+def waiting() -> Iterator[Job]:
+    program = "tests/shim/waiting"
+    fairness = ["locks_are_first_come_first_served", "readers_do_not_starve_a_writer"]
+    for place in (SHARED, MIXED, TWO_HOSTS):
+        yield Job(program, 4, place, fairness, shim=True, label="fairness")
+    crowd = ["a_crowd_draws_tickets", "sleeping_ranks_use_almost_no_processor"]
+    for place in (SHARED, MIXED):
+        yield Job(program, 8, place, crowd, shim=True, label="crowd")
+
+
+def large() -> Iterator[Job]:
+    program = "tests/shim/large"
+    for place in (SHARED, MESSAGES, NO_THREAD):
+        flood = ["a_flood_of_sums_on_a_sleeping_rank"]
+        yield Job(program, 4, place, flood, shim=True, label="flood")
+    sizes = [
+        "untouched_gigabytes_cost_nothing",
+        "a_regular_type_stays_small",
+        "one_strided_put_of_over_two_gigabytes",
+    ]
+    for place in (SHARED, MESSAGES):
+        yield Job(program, 2, place, sizes, shim=True, label="sizes", seconds=120)
+
+
+def tests() -> Iterator[Test]:
+    for jobs in (features, model, waiting, large):
+        yield from (job.test() for job in jobs())
+    yield from loading.tests()
+    yield from clients.tests()

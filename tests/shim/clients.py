@@ -1,0 +1,62 @@
+"""Callers other than C: Fortran, Python and NWChem."""
+
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from runner import MESSAGES, SHARED, TWO_HOSTS, Job, Place, Setup, Skip, Test, execute, require
+
+from .loading import expect_mismatch
+
+HERE = Path(__file__).resolve().parent
+PYTHON = "/usr/bin/python3"
+
+# From NWChem 7.0.2 on Open MPI's own windows, without Farside.
+AMMONIA_HARTREE = 0
+TOLERANCE = 1e-8
+
+
+def fortran(binding: str, setup: Setup) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        # mpif.h declares no interfaces, so its buffers differ in type from call to call.
+        flags = [f"-DBINDING_{binding}", "-fallow-argument-mismatch", "-w"]
+        execute([setup.mpifort, *flags, HERE / "windows.F90", "-o", "windows"], cwd=Path(folder))
+        for place, ranks in [(SHARED, 1), (MESSAGES, 2)]:
+            Job(Path(folder, "windows"), ranks, place, shim=True).run(setup)
+
+
+def mpi4py(setup: Setup) -> None:
+    if not setup.debian or execute([PYTHON, "-c", "import mpi4py"], check=False).status:
+        raise Skip("needs Debian's MPI and python3-mpi4py")
+    script = str(HERE / "with_mpi4py.py")
+    if setup.mpi == "openmpi":
+        for place in (SHARED, MESSAGES):
+            Job(PYTHON, 2, place, [script], shim=True).run(setup)
+    else:  # Debian builds it for Open MPI alone
+        expect_mismatch(setup, [PYTHON, script])
+
+
+def nwchem(place: Place, setup: Setup) -> None:
+    program = shutil.which(f"nwchem.{setup.mpi}")
+    if not setup.debian or not program:
+        raise Skip(f"needs Debian's MPI and nwchem-{setup.mpi}")
+    energy = r"CCSD total energy / hartree\s*=\s*(\S+)"
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copy(HERE / "ammonia.nw", folder)
+        env = {"OMP_NUM_THREADS": "1", "FARSIDE_VERBOSE": "1"}
+        job = Job(program, 2, place, ["ammonia.nw"], env, True, energy, cwd=Path(folder))
+        result = job.run(setup)
+    require(re.search(r"(?m)^farside:.*engine", result.output), f"not on the engine\n{result}")
+    found = float(re.findall(energy, result.output)[-1])
+    require(abs(found - AMMONIA_HARTREE) < TOLERANCE, f"{found} is not {AMMONIA_HARTREE}")
+
+
+def tests() -> Iterator[Test]:
+    for binding in ("mpif", "mpi", "f08"):
+        yield Test(f"fortran {binding}", partial(fortran, binding))
+    yield Test("mpi4py", mpi4py)
+    for place in (SHARED, TWO_HOSTS):
+        yield Test(f"nwchem {place.name}", partial(nwchem, place))

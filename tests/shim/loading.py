@@ -1,0 +1,77 @@
+"""How the shim gets into a process, and what it brings along."""
+
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from runner import MESSAGES, NATIVE, SHARED, Job, Setup, Skip, Test, execute, require
+
+SMOKE = ["every_flavour_carries_data"]
+
+
+def library(setup: Setup) -> Path:
+    return setup.prefix / "lib/libfarside_shim.so"
+
+
+def compile_program(setup: Setup, compiler: str, folder: str, flags: list[str]) -> Path:
+    names = ["harness/harness.c", "shim/main.c", "shim/support.c", "shim/windows.c"]
+    sources = [setup.source / "tests" / name for name in names]
+    program = Path(folder, "windows")
+    execute([compiler, "-D_GNU_SOURCE", f"-I{setup.source}", *sources, *flags, "-o", program])
+    return program
+
+
+def linked_first(setup: Setup) -> None:
+    lib = library(setup).parent
+    with tempfile.TemporaryDirectory() as folder:
+        flags = [f"-L{lib}", f"-Wl,-rpath,{lib}", "-lfarside_shim"]
+        program = compile_program(setup, setup.mpicc, folder, flags)
+        for place in (SHARED, MESSAGES):
+            Job(program, 2, place, SMOKE).run(setup)
+
+
+def expect_mismatch(setup: Setup, command: list[str]) -> None:
+    """Runs a program of the other MPI. It must be told why, and not die of a signal."""
+    env = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
+    result = execute([setup.farside, "run", *command], env, 60 * setup.slowdown, check=False)
+    built_for = "MPICH" if setup.mpi == "mpich" else "Open ?MPI"
+    require(re.search(f"(?im)^farside:.*built for {built_for}", result.output), result)
+    require(0 < result.status < 128, result)
+
+
+def other_mpi(setup: Setup) -> None:
+    compiler = "mpicc.openmpi" if setup.mpi == "mpich" else "mpicc.mpich"
+    if not setup.debian or not shutil.which(compiler):
+        raise Skip("needs both of Debian's MPI libraries")
+    with tempfile.TemporaryDirectory() as folder:
+        expect_mismatch(setup, [str(compile_program(setup, compiler, folder, [])), *SMOKE])
+
+
+def exported_names(setup: Setup) -> None:
+    """Only MPI's names, and among them every one-sided call that would otherwise miss us."""
+    listing = execute(["nm", "--dynamic", "--defined-only", library(setup)]).output
+    names = {line.split()[-1] for line in listing.splitlines()}
+    strays = {name for name in names if not re.match(r"P?MPI_|p?mpi_", name)}
+    require(strays == {"farside_shared_runtime"}, f"besides MPI's names: {sorted(strays)}")
+
+    calls = """Alloc_mem Free_mem Put Get Accumulate Get_accumulate Fetch_and_op Compare_and_swap
+        Rput Rget Raccumulate Rget_accumulate Win_create Win_allocate Win_allocate_shared
+        Win_create_dynamic Win_attach Win_detach Win_free Win_shared_query Win_fence Win_post
+        Win_start Win_complete Win_wait Win_test Win_lock Win_unlock Win_lock_all Win_unlock_all
+        Win_flush Win_flush_all Win_flush_local Win_flush_local_all Win_sync Win_get_group
+        Win_get_info Win_set_info Win_get_attr""".split()
+    missing = {f"{prefix}_{call}" for call in calls for prefix in ("MPI", "PMPI")} - names
+    require(not missing, f"not exported: {sorted(missing)}")
+
+
+def tests() -> Iterator[Test]:
+    yield Test("linked first", linked_first)
+    yield Test("under the other MPI", other_mpi)
+    yield Test("exported names", exported_names)
+    yield Job("tests/shim/with_armci", 2, MESSAGES, shim=True).test()
+    # These cases keep clear of what the libraries' own windows get wrong.
+    plain = ["group_name_and_fortran_handle", "shared_locks_are_held_together"]
+    env = {"TEST_PASS_THROUGH": "1"}
+    yield Job("tests/shim/rma", 2, NATIVE, plain, env, shim=True, label="passes through").test()
