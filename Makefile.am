@@ -6,6 +6,9 @@ if WERROR
 AM_CFLAGS += -Werror
 endif
 
+# Libtool would compile each file a second time, with the same flags, for the static libraries.
+AM_LIBTOOLFLAGS = $(if $(filter %.lo,$@),--tag=disable-static)
+
 # Libtool's current:revision:age, for both libraries.
 LIBRARY_VERSION = 0:0:0
 
@@ -15,7 +18,7 @@ check_PROGRAMS =
 lib_LTLIBRARIES =
 noinst_LTLIBRARIES =
 CLEANFILES =
-EXTRA_DIST = LICENSE
+EXTRA_DIST = LICENSE .clang-format .clang-tidy .flake8 scripts
 
 include strided/Makefile.mk
 include mpi_shim/Makefile.mk

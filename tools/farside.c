@@ -1,6 +1,7 @@
 /* The farside command. It only sets up the environment and executes another program, so it links
  * no MPI: the process that a launcher starts becomes the rank. */
 #include "config.h"
+#include "tools/paths.h"
 
 #include <errno.h>
 #include <libgen.h>

@@ -75,7 +75,7 @@ class Job:
         return [setup.mpiexec, *spread, "-n", str(self.ranks)]
 
     def preloads(self, setup: Setup) -> list[str]:
-        crowded = self.ranks > len(os.sched_getaffinity(0))
+        crowded = setup.crowded or self.ranks > len(os.sched_getaffinity(0))
         names = ["yield"] if crowded and setup.mpi == "mpich" and not self.stock else []
         names += ["delay"] if self.place.delays else []
         paths = ":".join(f"{setup.build}/tests/harness/.libs/{name}.so" for name in names)
@@ -86,6 +86,8 @@ class Job:
         command += [setup.farside, "run"] if self.shim else []
         command += [str(setup.build / self.program), *self.args]
         env = {**(OPEN_MPI_ENV if setup.mpi == "openmpi" else {}), **self.place.env, **self.env}
+        if setup.crowded and setup.mpi == "openmpi":
+            env = {"OMPI_MCA_mpi_yield_when_idle": "1", **env}
         result = execute(command, env, self.seconds * setup.slowdown, self.cwd, check=False)
         require((result.status != 0) == self.fails, result)
         found = re.search(self.expect, result.output, re.MULTILINE)

@@ -35,6 +35,8 @@ class Setup:
     debian: bool  # Debian's MPI, which its Global Arrays, NWChem and mpi4py are built for
     slowdown: float = 1  # stretches every time limit
     source: Path = SOURCE
+    sanitizer: str = ""  # "address" or "thread"; the compilers above then add it by themselves
+    crowded: bool = False  # other jobs share the cores, so ranks that wait should yield
 
     @property
     def farside(self) -> str:
@@ -87,6 +89,7 @@ def execute(
     added = dict(env or {})
     words = [str(word) for word in command]
     shown = shlex.join(["env", *(f"{name}={value}" for name, value in added.items()), *words])
+    shown = f"cd {shlex.quote(str(cwd))} && {shown}" if cwd else shown
     kept = {n: v for n, v in os.environ.items() if not n.startswith(("FARSIDE_", "ARMCI_"))}
     with tempfile.TemporaryFile() as log:
         process = subprocess.Popen(
