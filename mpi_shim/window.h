@@ -43,8 +43,9 @@ enum fs_memory {
 struct fs_window_spec {
     enum fs_memory memory;
     void *base;
-    int64_t size;
+    int64_t size, alignment; /* the second a power of two, or 0 */
     int unit;
+    bool doomed;     /* take part only to make the creation fail */
     bool epochs;     /* it will be locked or signalled */
     bool must_share; /* fail rather than allocate what node-mates cannot address */
     /* Given memory that every member has mapped: where each one's part is here. */
@@ -108,7 +109,14 @@ typedef int64_t fs_ticket;
 #define FS_LATEST INT64_MAX
 enum { FS_ALL_PEERS = -1 };
 
-enum fs_lock_mode { FS_SHARED, FS_EXCLUSIVE };
+enum fs_lock_mode {
+    FS_SHARED,
+    FS_EXCLUSIVE,
+    /* Shared, for an origin that holds other members' locks and takes them in no fixed order. Two
+     * such could wait for ever, each behind a writer that waits for the other, so after a while
+     * this passes writers that are only queued. */
+    FS_JOINING,
+};
 
 /* A window with epochs has a counter for each of these signals on each member. */
 enum { FS_SIGNAL_ROUND = 0, FS_SIGNAL_COMPLETE = 32, FS_SIGNAL_POST = 33 /* plus a rank */ };
@@ -137,7 +145,7 @@ struct fs_backend {
      * unlocks, and the three take one round trip if the lock is free. */
     void (*lock)(struct fs_window *window, int rank, enum fs_lock_mode mode,
                  const struct fs_transfer *first, bool release);
-    /* Flushes first. */
+    /* Follows the earlier transfers, and like them is complete after a flush. */
     void (*unlock)(struct fs_window *window, int rank, enum fs_lock_mode mode);
     /* Adds one to a member's counter, after earlier transfers to it in this window. */
     void (*signal)(struct fs_window *window, int rank, int counter);

@@ -35,7 +35,7 @@ size_t fs_layout_list_bytes(const struct fs_layout *layout)
 void fs_layout_copy(struct fs_layout *copy, const struct fs_layout *layout, fs_offset *lists)
 {
     size_t bytes = (size_t)layout->listed * sizeof(fs_offset);
-    *copy = *layout;
+    fs_layout_assign(copy, layout);
     if (layout->offsets)
         copy->offsets = memcpy(lists, layout->offsets, bytes);
     if (layout->lengths)

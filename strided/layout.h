@@ -9,6 +9,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 enum { FS_MAX_LEVELS = 12 };
 
@@ -53,6 +54,14 @@ static inline void fs_layout_contiguous(struct fs_layout *layout, int64_t bytes)
 static inline bool fs_layout_is_contiguous(const struct fs_layout *layout)
 {
     return layout->levels == 0 && layout->listed == 0;
+}
+
+/* Copies only the levels in use. Lists stay borrowed. */
+static inline void fs_layout_assign(struct fs_layout *copy, const struct fs_layout *layout)
+{
+    memcpy(copy, layout, offsetof(struct fs_layout, level[1]));
+    for (int i = 1; i < layout->levels; i++)
+        copy->level[i] = layout->level[i];
 }
 
 static inline void fs_layout_shift(struct fs_layout *layout, int64_t bytes)

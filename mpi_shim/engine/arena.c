@@ -102,10 +102,15 @@ static void *take(int64_t size, int64_t alignment)
     return NULL;
 }
 
+static int64_t alignment_for(int64_t size, int64_t asked)
+{
+    return fs_max(asked, size >= PAGE ? PAGE : LINE);
+}
+
 void *fs_arena_allocate(int64_t size, int64_t alignment)
 {
     pthread_mutex_lock(&lock);
-    void *memory = take(fs_max(size, 1), fs_max(alignment, size >= PAGE ? PAGE : LINE));
+    void *memory = take(fs_max(size, 1), alignment_for(size, alignment));
     pthread_mutex_unlock(&lock);
     return memory;
 }
@@ -147,10 +152,10 @@ bool fs_arena_release(void *memory)
     return found != NULL;
 }
 
-void *fs_memory_allocate(int64_t size)
+void *fs_memory_allocate(int64_t size, int64_t alignment)
 {
-    void *memory = fs_arena_allocate(size, 0);
-    if (!memory && posix_memalign(&memory, size >= PAGE ? PAGE : LINE, size) != 0)
+    void *memory = fs_arena_allocate(size, alignment);
+    if (!memory && posix_memalign(&memory, alignment_for(size, alignment), size) != 0)
         return NULL;
     return memory;
 }

@@ -16,7 +16,7 @@ void *fs_arena_allocate(int64_t size, int64_t alignment);
 bool fs_arena_release(void *memory);
 
 /* From the arena if it has room, and otherwise private; null if there is neither. */
-void *fs_memory_allocate(int64_t size);
+void *fs_memory_allocate(int64_t size, int64_t alignment);
 void fs_memory_release(void *memory);
 
 #endif

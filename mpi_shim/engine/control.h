@@ -14,34 +14,26 @@ struct fs_control {
     /* A ticket lock for readers and writers. Each word counts exclusive locks in its low half and
      * shared ones in its high half. */
     _Atomic uint64_t requested, released;
+    /* FS_JOINING stays out of that queue. This is twice their number, plus one while a writer is
+     * inside. */
+    atomic_uint gate;
     /* A dynamic window's attached memory: sorted, and guarded by `regions_lock`. */
     struct fs_futex regions_lock;
     int64_t regions_address, regions_count, regions_capacity;
     _Alignas(64) atomic_int counters[];
 };
 
-static inline uint64_t fs_lock_weight(enum fs_lock_mode mode)
-{
-    return mode == FS_EXCLUSIVE ? 1 : UINT64_C(1) << 32;
-}
+/* One origin's wait for the lock. */
+struct fs_turn {
+    struct fs_control *control;
+    enum fs_lock_mode mode;
+    uint64_t place;   /* in the queue */
+    int64_t deadline; /* until which one that joins defers to the queue; 0 once it is counted */
+};
 
-/* Joins the queue. The result is the caller's place in it. */
-static inline uint64_t fs_lock_request(struct fs_control *control, enum fs_lock_mode mode)
-{
-    return atomic_fetch_add(&control->requested, fs_lock_weight(mode));
-}
-
-/* A writer waits for everyone ahead of it, and a reader for the writers ahead of it. */
-static inline bool fs_lock_is_granted(struct fs_control *control, enum fs_lock_mode mode,
-                                      uint64_t place)
-{
-    const uint64_t released = atomic_load(&control->released);
-    return mode == FS_EXCLUSIVE ? released == place : (uint32_t)released == (uint32_t)place;
-}
-
-static inline void fs_lock_release(struct fs_control *control, enum fs_lock_mode mode)
-{
-    atomic_fetch_add(&control->released, fs_lock_weight(mode));
-}
+struct fs_turn fs_lock_request(struct fs_control *control, enum fs_lock_mode mode);
+/* Takes the lock if the turn has come. Not to be called again once it has. */
+bool fs_lock_take(struct fs_turn *turn);
+void fs_lock_release(struct fs_control *control, enum fs_lock_mode mode);
 
 #endif

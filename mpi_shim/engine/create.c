@@ -14,7 +14,7 @@ static bool add_control(struct fs_engine_window *window)
 {
     const int64_t size = (int64_t)sizeof(struct fs_control) +
                          (FS_SIGNAL_POST + window->common.size) * (int64_t)sizeof(atomic_int);
-    window->control = fs_memory_allocate(size);
+    window->control = fs_memory_allocate(size, 0);
     if (!window->control)
         return false;
     memset(window->control, 0, size);
@@ -29,13 +29,14 @@ static bool prepare(struct fs_engine_window *window, const struct fs_window_spec
     struct fs_member *own = &window->own;
     void *base = spec->base;
     if (spec->memory == FS_ALLOCATED && spec->size > 0)
-        base = spec->must_share ? fs_arena_allocate(spec->size, 0) : fs_memory_allocate(spec->size);
+        base = (spec->must_share ? fs_arena_allocate : fs_memory_allocate)(spec->size,
+                                                                           spec->alignment);
     *own = (struct fs_member){.base = (intptr_t)base,
                               .size = spec->size,
                               .peer = fs_job.rank,
                               .unit = spec->unit,
                               .control = -1};
-    if (spec->memory == FS_ALLOCATED && spec->size > 0 && !base)
+    if (spec->doomed || (spec->memory == FS_ALLOCATED && spec->size > 0 && !base))
         return false;
     if (spec->epochs && !add_control(window))
         return false;

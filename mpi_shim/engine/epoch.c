@@ -5,17 +5,7 @@
 #include "mpi_shim/engine/engine.h"
 #include "mpi_shim/engine/stream.h"
 
-struct turn {
-    struct fs_control *control;
-    enum fs_lock_mode mode;
-    uint64_t place;
-};
-
-static bool has_come(void *argument)
-{
-    const struct turn *turn = argument;
-    return fs_lock_is_granted(turn->control, turn->mode, turn->place);
-}
+static bool has_come(void *turn) { return fs_lock_take(turn); }
 
 void fs_epoch_lock(struct fs_window *window, int rank, enum fs_lock_mode mode,
                    const struct fs_transfer *first, bool release)
@@ -25,9 +15,8 @@ void fs_epoch_lock(struct fs_window *window, int rank, enum fs_lock_mode mode,
         fs_stream_lock(window, rank, mode, first, release);
         return;
     }
-    struct fs_control *control = fs_control_of(window, rank);
-    struct turn turn = {control, mode, fs_lock_request(control, mode)};
-    if (!has_come(&turn))
+    struct fs_turn turn = fs_lock_request(fs_control_of(window, rank), mode);
+    if (!fs_lock_take(&turn))
         fs_await(has_come, &turn,
                  (struct fs_awaited){"a window lock", member->peer, window->number});
     if (first)

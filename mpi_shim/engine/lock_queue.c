@@ -8,22 +8,20 @@
 static struct waiter {
     struct waiter *next;
     struct fs_peer *peer;
-    struct fs_control *control;
-    enum fs_lock_mode mode;
-    uint64_t place;
+    struct fs_turn turn;
     uint32_t token;
 } * waiters;
 
 bool fs_lock_queue_join(struct fs_peer *peer, struct fs_control *control, enum fs_lock_mode mode,
                         uint32_t token)
 {
-    const uint64_t place = fs_lock_request(control, mode);
-    if (fs_lock_is_granted(control, mode, place)) {
+    struct fs_turn turn = fs_lock_request(control, mode);
+    if (fs_lock_take(&turn)) {
         fs_reply_add(peer, FS_WIRE_GRANT, token);
         return true;
     }
     struct waiter *waiter = fs_calloc(1, sizeof *waiter);
-    *waiter = (struct waiter){waiters, peer, control, mode, place, token};
+    *waiter = (struct waiter){waiters, peer, turn, token};
     waiters = waiter;
     return false;
 }
@@ -32,8 +30,7 @@ bool fs_lock_queue_grant(void)
 {
     bool any = false;
     for (struct waiter **link = &waiters, *waiter; (waiter = *link);) {
-        if (!fs_lock_is_granted(waiter->control, waiter->mode, waiter->place) ||
-            !fs_channel_has_room(FS_REPLIES)) {
+        if (!fs_channel_has_room(FS_REPLIES) || !fs_lock_take(&waiter->turn)) {
             link = &waiter->next;
             continue;
         }

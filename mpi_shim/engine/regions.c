@@ -27,7 +27,7 @@ static bool grow(struct fs_engine_window *window)
     const int64_t capacity = 2 * control->regions_capacity + 16;
     const int64_t bytes = capacity * (int64_t)sizeof(struct fs_region);
     void *larger =
-        window->own.control >= 0 ? fs_arena_allocate(bytes, 0) : fs_memory_allocate(bytes);
+        window->own.control >= 0 ? fs_arena_allocate(bytes, 0) : fs_memory_allocate(bytes, 0);
     if (!larger)
         return false;
     if (control->regions_count)

@@ -141,7 +141,7 @@ static bool serve_record(struct fs_peer *peer, struct reader *reader)
         return serve_transfer(peer, window, record, reader);
     if (record->kind == FS_WIRE_BULK_PUT || record->kind == FS_WIRE_BULK_GET)
         return reader->at == reader->end && start_bulk(peer, window, record);
-    if (!window->control || record->op > FS_EXCLUSIVE)
+    if (!window->control || record->op > FS_JOINING)
         return false;
     if (record->kind == FS_WIRE_LOCK)
         peer->lock_deferred = !fs_lock_queue_join(peer, window->control, record->op, record->run);

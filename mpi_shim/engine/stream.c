@@ -267,8 +267,6 @@ void fs_stream_lock(struct fs_window *window, int rank, enum fs_lock_mode mode,
         fs_stream_transfer(window, first);
     if (wait.state == FS_LOCK_GRANTED_LATE && release)
         fs_stream_unlock(window, rank, mode);
-    else if (release)
-        fs_stream_flush(peer->id);
 }
 
 void fs_stream_unlock(struct fs_window *window, int rank, enum fs_lock_mode mode)
@@ -276,7 +274,6 @@ void fs_stream_unlock(struct fs_window *window, int rank, enum fs_lock_mode mode
     struct fs_peer *peer = begin_issue(window, rank);
     issue_record(peer, window, rank, (struct fs_wire_record){.kind = FS_WIRE_UNLOCK, .op = mode});
     end_issue(peer, false);
-    fs_stream_flush(peer->id);
 }
 
 void fs_stream_signal(struct fs_window *window, int rank, int counter)

@@ -74,10 +74,12 @@ static void start_thread(void)
     running = true;
     const int error = pthread_create(&thread, NULL, serve, NULL);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (error)
-        fs_die("cannot start the progress thread: %s; raise `ulimit -u` or `ulimit -v`, or set "
-               "FARSIDE_PROGRESS=none",
-               strerror(error));
+    if (!error)
+        return;
+    running = false;
+    fs_say("warning: cannot start the progress thread (%s); a transfer to this rank hangs for as "
+           "long as it computes or waits in its own MPI calls. Raise `ulimit -u` or `ulimit -v`",
+           strerror(error));
 }
 
 void fs_progress_start(enum fs_activity (*poll)(void), int mode)

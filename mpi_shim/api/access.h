@@ -1,0 +1,35 @@
+/* Access epochs as an operation sees them. Locks and posts are waited for as late as possible, so
+ * an operation may be what opens the way to its target. */
+#ifndef FARSIDE_API_ACCESS_H
+#define FARSIDE_API_ACCESS_H
+
+#include "mpi_shim/api/errors.h"
+
+static inline bool fs_access_is_open(const struct fs_win *w, int rank)
+{
+    return w->open_to_all || w->target[rank].access >= FS_POSTED;
+}
+
+bool fs_access_is_allowed(const struct fs_win *w, int rank);
+
+/* Issues a transfer whose access is allowed but not open. If `may_stash`, it can be kept back until
+ * the next call on its target. */
+fs_ticket fs_access_issue(struct fs_win *w, const struct fs_transfer *transfer, bool may_stash);
+
+/* Waits until no other thread is changing a target, and makes it FS_CHANGING. Returns what it was.
+ */
+enum fs_access fs_access_claim(struct fs_win *w, int rank);
+/* For a claimed target that was FS_DEFERRED or FS_STASHED: takes the lock, and issues the stash. */
+void fs_access_catch_up(struct fs_win *w, int rank, enum fs_access was, bool release);
+/* Takes a deferred lock, or waits for a post, if that is still to do. */
+void fs_access_open(struct fs_win *w, int rank);
+
+/* What rules out a new access epoch, or null. */
+const char *fs_access_in_progress(const struct fs_win *w);
+
+void fs_await_signals(struct fs_win *w, int counter, int count, struct fs_awaited awaited);
+
+/* The end of every synchronisation call that does not wait for others. */
+int fs_synchronised(struct fs_win *w, const char *call);
+
+#endif

@@ -1,0 +1,60 @@
+#include "mpi_shim/api/errors.h"
+
+#include "mpi_shim/runtime/report.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+static void die_if_fatal(MPI_Errhandler handler, const char *call, int class, const char *cause)
+{
+    bool fatal = handler == MPI_ERRORS_ARE_FATAL;
+#if MPI_VERSION >= 4
+    fatal |= handler == MPI_ERRORS_ABORT;
+#endif
+    PMPI_Errhandler_free(&handler);
+    if (!fatal)
+        return;
+    char name[MPI_MAX_ERROR_STRING];
+    int length;
+    PMPI_Error_string(class, name, &length);
+    fs_die("%s: %s (%s)", call, cause, name);
+}
+
+int fs_win_error(const struct fs_win *w, const char *call, int class, const char *format, ...)
+{
+    char cause[256];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    MPI_Errhandler handler;
+    PMPI_Win_get_errhandler(w->handle, &handler);
+    die_if_fatal(handler, call, class, cause);
+    PMPI_Win_call_errhandler(w->handle, class);
+    return class;
+}
+
+int fs_comm_error(MPI_Comm comm, const char *call, int class, const char *cause)
+{
+    MPI_Errhandler handler;
+    PMPI_Comm_get_errhandler(comm, &handler);
+    die_if_fatal(handler, call, class, cause);
+    PMPI_Comm_call_errhandler(comm, class);
+    return class;
+}
+
+int fs_rank_error(const struct fs_win *w, const char *call, int rank)
+{
+    if (rank == MPI_PROC_NULL)
+        return MPI_SUCCESS;
+    return fs_win_error(w, call, MPI_ERR_RANK, "rank %d is out of range; the window has %d ranks",
+                        rank, w->window->size);
+}
+
+int fs_fault_error(struct fs_win *w, const char *call)
+{
+    if (!atomic_exchange(&w->window->faulted, false))
+        return MPI_SUCCESS;
+    return fs_win_error(w, call, MPI_ERR_RMA_RANGE,
+                        "an operation reached memory that its target has not attached");
+}

@@ -1,0 +1,64 @@
+#include "mpi_shim/api/hints.h"
+
+#include "mpi_shim/api/errors.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct {
+    const char *key, *fallback;
+} known[FS_HINTS] = {
+    {"alloc_shared_noncontig", "false"},
+    {"no_locks", "false"},
+    {"accumulate_ordering", "rar,raw,war,waw"},
+    {"accumulate_ops", "same_op_no_op"},
+    {"same_size", "false"},
+    {"same_disp_unit", "false"},
+};
+
+/* In lower case and without spaces. Leaves `value` alone if the key is absent. */
+static void read_hint(MPI_Info info, const char *key, char value[FS_HINT_LENGTH])
+{
+    char typed[FS_HINT_LENGTH];
+    int found = false;
+    if (info != MPI_INFO_NULL)
+        PMPI_Info_get(info, key, sizeof typed - 1, typed, &found);
+    if (!found)
+        return;
+    for (const char *c = typed; *c; c++)
+        if (!isspace((unsigned char)*c))
+            *value++ = (char)tolower((unsigned char)*c);
+    *value = '\0';
+}
+
+void fs_hints_set(struct fs_win *w, MPI_Info info)
+{
+    for (int i = 0; i < FS_HINTS; i++)
+        read_hint(info, known[i].key, w->hints[i]);
+}
+
+bool fs_hints_allow_gaps(const struct fs_win *w) { return strcmp(w->hints[0], "true") == 0; }
+
+int64_t fs_hinted_alignment(MPI_Info info)
+{
+    char text[FS_HINT_LENGTH] = "";
+    read_hint(info, "mpi_minimum_memory_alignment", text);
+    const int64_t alignment = strtoll(text, NULL, 10);
+    return alignment > 0 && (alignment & (alignment - 1)) == 0 ? alignment : 0;
+}
+
+static int report(const struct fs_win *w, const char *call, MPI_Info *info)
+{
+    if (!info)
+        return fs_win_error(w, call, MPI_ERR_ARG, "the place for the info is NULL");
+    PMPI_Info_create(info);
+    for (int i = 0; i < FS_HINTS; i++)
+        PMPI_Info_set(*info, known[i].key, *w->hints[i] ? w->hints[i] : known[i].fallback);
+    /* By this a program can tell whose window it has. */
+    return PMPI_Info_set(*info, "farside", "engine");
+}
+
+FS_WINDOW_ENTRY(Win_set_info, (MPI_Win win, MPI_Info info), (win, info),
+                (fs_hints_set(w, info), MPI_SUCCESS))
+FS_WINDOW_ENTRY(Win_get_info, (MPI_Win win, MPI_Info *info), (win, info), report(w, call, info))

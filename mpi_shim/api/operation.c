@@ -1,0 +1,198 @@
+#include "mpi_shim/api/operation.h"
+
+#include "mpi_shim/api/access.h"
+#include "mpi_shim/api/request.h"
+#include "strided/cursor.h"
+#include "strided/decode.h"
+#include "strided/from_mpi.h"
+#include "strided/predefined.h"
+
+#include <inttypes.h>
+
+struct side {
+    const struct fs_datatype *type;
+    struct fs_layout layout;
+};
+
+#define REFUSE(class, ...) (fs_win_error(w, operation->call, class, __VA_ARGS__), class)
+
+static inline int describe(struct fs_win *w, const struct fs_operation *operation,
+                           const struct fs_typed *typed, struct side *side)
+{
+    if (typed->count < 0)
+        return REFUSE(MPI_ERR_COUNT, "a count is %lld", (long long)typed->count);
+    if (typed->type == MPI_DATATYPE_NULL || !typed->type)
+        return REFUSE(MPI_ERR_TYPE, "a datatype is null");
+    if (!(side->type = fs_datatype_of(typed->type)))
+        return REFUSE(MPI_ERR_TYPE,
+                      "a datatype is nested more than %d deep, or has more irregular blocks than "
+                      "%d or than fit in memory",
+                      FS_MAX_TYPE_NESTING, FS_MAX_RUNS);
+    fs_layout_assign(&side->layout,
+                     operation->action >= FS_ACCUMULATE ? side->type->elements : side->type->bytes);
+    if (!fs_layout_repeat(&side->layout, typed->count, side->type->extent))
+        return REFUSE(MPI_ERR_COUNT, "a count of %lld overflows 63 bits", (long long)typed->count);
+    return MPI_SUCCESS;
+}
+
+/* Describes one of the origin's buffers, which is usually shaped as the target's is. */
+static inline int describe_local(struct fs_win *w, const struct fs_operation *operation,
+                                 const struct fs_typed *typed, const struct side *target,
+                                 struct side *side, const struct fs_layout **layout)
+{
+    *layout = &target->layout;
+    if (typed->type != operation->target.type || typed->count != operation->target.count) {
+        const int status = describe(w, operation, typed, side);
+        if (status != MPI_SUCCESS)
+            return status;
+        *layout = &side->layout;
+        if (operation->action >= FS_ACCUMULATE && side->type->element != target->type->element &&
+            side->layout.size > 0 && target->layout.size > 0)
+            return REFUSE(MPI_ERR_TYPE,
+                          "the datatypes are not built from the same predefined type");
+    }
+    /* With MPI_BOTTOM the datatype holds the addresses, and none of those is 0. */
+    if (!typed->address && (*layout)->size > 0 && (*layout)->low == 0)
+        return REFUSE(MPI_ERR_BUFFER, "a buffer is NULL");
+    return MPI_SUCCESS;
+}
+
+static int choose_operator(struct fs_win *w, const struct fs_operation *operation,
+                           const struct side *target, struct fs_transfer *transfer)
+{
+    const struct fs_datatype *type = target->type;
+    const bool comparing = operation->form == FS_COMPARING;
+    transfer->element = type->element;
+    transfer->op = comparing ? FS_COMPARE_SWAP : fs_op_from_mpi(operation->op);
+    if (transfer->op == FS_OPS || (transfer->op == FS_NO_OP && operation->action != FS_FETCH))
+        return REFUSE(MPI_ERR_OP, "the operator is not a predefined one that this call takes");
+    if (operation->form >= FS_ONE_ELEMENT && !type->predefined)
+        return REFUSE(MPI_ERR_TYPE, "the datatype is not a predefined one");
+    if (target->layout.size == 0 || fs_kernel_for(transfer->element, transfer->op))
+        return MPI_SUCCESS;
+    if (comparing)
+        return REFUSE(MPI_ERR_TYPE, "the datatype is not an integer, logical or byte");
+    if (type->element == FS_OPAQUE && !type->predefined)
+        return REFUSE(MPI_ERR_TYPE, "the datatype is not built from one predefined type");
+    return REFUSE(MPI_ERR_OP, "the operator is not defined on the datatype");
+}
+
+static inline int locate(struct fs_win *w, const struct fs_operation *operation,
+                         struct fs_transfer *transfer)
+{
+    const struct fs_member *member = &w->window->member[operation->rank];
+    const struct fs_layout *target = transfer->target;
+    transfer->displacement = operation->displacement;
+    if (w->flavour == MPI_WIN_FLAVOR_DYNAMIC)
+        return MPI_SUCCESS;
+    if (operation->displacement < 0)
+        return REFUSE(MPI_ERR_DISP, "the displacement is %ld", (long)operation->displacement);
+    int64_t high;
+    if (__builtin_mul_overflow(operation->displacement, member->unit, &transfer->displacement) ||
+        __builtin_add_overflow(transfer->displacement, target->high, &high) ||
+        high > member->size || target->low < -transfer->displacement)
+        return REFUSE(MPI_ERR_RMA_RANGE,
+                      "bytes %" PRId64 " to %" PRId64
+                      " from displacement %ld, in units of %d, are outside the %" PRId64
+                      " bytes of rank %d",
+                      target->low, target->high, (long)operation->displacement, member->unit,
+                      member->size, operation->rank);
+    return MPI_SUCCESS;
+}
+
+static inline int issue(struct fs_win *w, const struct fs_operation *operation,
+                        struct fs_transfer *transfer, fs_ticket *ticket)
+{
+    const int status = locate(w, operation, transfer);
+    if (status != MPI_SUCCESS)
+        return status;
+    *ticket = fs_access_is_open(w, transfer->rank)
+                  ? fs_shim->backend.transfer(w->window, transfer)
+                  : fs_access_issue(w, transfer, operation->form != FS_WITH_REQUEST);
+    return MPI_SUCCESS;
+}
+
+/* As with a receive, the target's buffer may be longer than the data. */
+static int issue_to_prefix(struct fs_win *w, const struct fs_operation *operation,
+                           struct fs_transfer transfer, fs_ticket *ticket)
+{
+    struct fs_shape prefix;
+    struct fs_cursor cursor;
+    fs_shape_init(&prefix, 0);
+    fs_cursor_start(&cursor, NULL, transfer.target);
+    bool built = true;
+    for (int64_t left = transfer.source_layout->size; left > 0 && built;) {
+        struct fs_layout piece;
+        struct fs_strip strip = fs_cursor_peek(&cursor);
+        fs_strip_limit(&strip, left);
+        fs_strip_layout(&strip, &piece);
+        built = fs_shape_append(&prefix, &piece, (intptr_t)strip.rows.at);
+        fs_cursor_pass(&cursor, strip.run, strip.count);
+        left -= piece.size;
+    }
+    transfer.target = &prefix.layout;
+    const int status = built && fs_shape_finish(&prefix)
+                           ? issue(w, operation, &transfer, ticket)
+                           : REFUSE(MPI_ERR_NO_MEM, "no memory to describe the target's buffer");
+    fs_shape_free(&prefix);
+    return status;
+}
+
+static inline int check_and_issue(struct fs_win *w, const struct fs_operation *operation,
+                                  fs_ticket *ticket)
+{
+    const enum fs_action action = operation->action;
+    struct side target, source, result;
+    struct fs_transfer transfer = {.action = action,
+                                   .op = action == FS_PUT ? FS_REPLACE : FS_NO_OP,
+                                   .urgency =
+                                       action == FS_GET && operation->request ? FS_SOON : FS_LATER,
+                                   .rank = operation->rank,
+                                   .target = &target.layout,
+                                   .source = operation->source.address,
+                                   .operand = operation->compare,
+                                   .result = (void *)operation->result.address};
+    int status = describe(w, operation, &operation->target, &target);
+    if (status == MPI_SUCCESS && action >= FS_ACCUMULATE)
+        status = choose_operator(w, operation, &target, &transfer);
+    if (status == MPI_SUCCESS && fs_has_source(&transfer))
+        status = describe_local(w, operation, &operation->source, &target, &source,
+                                &transfer.source_layout);
+    if (status == MPI_SUCCESS && fs_has_result(action))
+        status = describe_local(w, operation, &operation->result, &target, &result,
+                                &transfer.result_layout);
+    if (status != MPI_SUCCESS)
+        return status;
+    if (operation->form == FS_COMPARING && !operation->compare)
+        return REFUSE(MPI_ERR_BUFFER, "the buffer to compare with is NULL");
+    if (!fs_access_is_open(w, operation->rank) && !fs_access_is_allowed(w, operation->rank))
+        return REFUSE(MPI_ERR_RMA_SYNC, "no epoch gives access to rank %d", operation->rank);
+
+    const int64_t size = target.layout.size;
+    const int64_t sent = fs_has_source(&transfer) ? transfer.source_layout->size : size;
+    if (sent > size ||
+        (fs_has_result(action) && (sent < size || transfer.result_layout->size < size)))
+        return REFUSE(MPI_ERR_TYPE,
+                      "the origin's buffers do not match the %" PRId64 " bytes of the target's",
+                      size);
+    if (sent == 0)
+        return MPI_SUCCESS;
+    return sent == size ? issue(w, operation, &transfer, ticket)
+                        : issue_to_prefix(w, operation, transfer, ticket);
+}
+
+int fs_operate(struct fs_win *w, const struct fs_operation *operation)
+{
+    if (operation->form == FS_WITH_REQUEST && !operation->request)
+        return REFUSE(MPI_ERR_ARG, "the place for the request is NULL");
+    fs_ticket ticket = FS_DONE;
+    const int status = fs_is_rank(w, operation->rank)
+                           ? check_and_issue(w, operation, &ticket)
+                           : fs_rank_error(w, operation->call, operation->rank);
+    if (status != MPI_SUCCESS)
+        return status;
+    if (operation->request)
+        fs_request_start(operation->request,
+                         ticket == FS_DONE ? -1 : fs_peer_of(w, operation->rank), ticket);
+    return fs_check_faults(w, operation->call);
+}

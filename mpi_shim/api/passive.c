@@ -1,0 +1,163 @@
+/* Locks and flushes. */
+#include "mpi_shim/api/access.h"
+#include "mpi_shim/runtime/job.h"
+
+static int check_assertion(const struct fs_win *w, const char *call, int assertion)
+{
+    if (assertion & ~MPI_MODE_NOCHECK)
+        return fs_win_error(w, call, MPI_ERR_ASSERT, "assertion %d is not 0 or MPI_MODE_NOCHECK",
+                            assertion);
+    const char *epoch = fs_access_in_progress(w);
+    if (epoch)
+        return fs_win_error(w, call, MPI_ERR_RMA_SYNC, "an epoch of %s is still open", epoch);
+    return MPI_SUCCESS;
+}
+
+/* A remote lock waits for its first operation and its unlock, to share their round trip. Not in a
+ * shared window, where loads and stores may follow. */
+static bool defer(struct fs_win *w, int rank)
+{
+    int none = -1;
+    if (w->window->member[rank].path != FS_PATH_MESSAGES || w->block ||
+        !atomic_compare_exchange_strong(&w->deferred, &none, rank))
+        return false;
+    w->deferrer = pthread_self();
+    return true;
+}
+
+static int lock(struct fs_win *w, const char *call, int type, int rank, int assertion)
+{
+    if (type != MPI_LOCK_SHARED && type != MPI_LOCK_EXCLUSIVE)
+        return fs_win_error(w, call, MPI_ERR_LOCKTYPE,
+                            "lock type %d is not MPI_LOCK_SHARED or MPI_LOCK_EXCLUSIVE", type);
+    if (!fs_is_rank(w, rank))
+        return fs_rank_error(w, call, rank);
+    const int status = check_assertion(w, call, assertion);
+    if (status != MPI_SUCCESS)
+        return status;
+    struct fs_target *target = &w->target[rank];
+    uint8_t closed = FS_CLOSED;
+    if (!atomic_compare_exchange_strong(&target->access, &closed, FS_CHANGING))
+        return fs_win_error(w, call, MPI_ERR_RMA_SYNC, "rank %d is locked already", rank);
+    w->locks++;
+    target->mode = type == MPI_LOCK_SHARED ? FS_SHARED : FS_EXCLUSIVE;
+
+    /* Programs avoid deadlock by the order in which they lock, so that order is kept. */
+    const int earlier = w->deferred;
+    if (earlier >= 0 && pthread_equal(w->deferrer, pthread_self()))
+        fs_access_open(w, earlier);
+    enum fs_access access = FS_LOCKED;
+    if (assertion)
+        access = FS_TRUSTED;
+    else if (defer(w, rank))
+        access = FS_DEFERRED;
+    else
+        fs_shim->backend.lock(w->window, rank, target->mode, NULL, false);
+    atomic_store_explicit(&target->access, access, memory_order_release);
+    return MPI_SUCCESS;
+}
+
+static int unlock(struct fs_win *w, const char *call, int rank)
+{
+    if (!fs_is_rank(w, rank))
+        return fs_rank_error(w, call, rank);
+    struct fs_target *target = &w->target[rank];
+    if (w->locked_all || w->started || target->access == FS_CLOSED)
+        return fs_win_error(w, call, MPI_ERR_RMA_SYNC, "MPI_Win_lock has not locked rank %d", rank);
+    const enum fs_access was = fs_access_claim(w, rank);
+    if (was == FS_LOCKED)
+        fs_shim->backend.unlock(w->window, rank, target->mode);
+    else if (was != FS_TRUSTED)
+        fs_access_catch_up(w, rank, was, true);
+    fs_shim->backend.flush(fs_peer_of(w, rank));
+    atomic_store_explicit(&target->access, FS_CLOSED, memory_order_release);
+    w->locks--;
+    return fs_synchronised(w, call);
+}
+
+/* Only what loads and stores can reach is locked now, and the rest on first use. */
+static int lock_all(struct fs_win *w, const char *call, int assertion)
+{
+    const int status = check_assertion(w, call, assertion);
+    if (status != MPI_SUCCESS)
+        return status;
+    if (w->locks > 0)
+        return fs_win_error(w, call, MPI_ERR_RMA_SYNC, "an epoch of MPI_Win_lock is still open");
+    const int first = w->block ? 0 : w->window->rank, end = w->block ? w->window->size : first + 1;
+    for (int rank = first; rank < end && !assertion; rank++) {
+        w->target[rank].mode = FS_SHARED;
+        fs_shim->backend.lock(w->window, rank, FS_SHARED, NULL, false);
+        w->target[rank].access = FS_LOCKED;
+    }
+    w->locked_all = true;
+    w->open_to_all = assertion;
+    return MPI_SUCCESS;
+}
+
+static int unlock_all(struct fs_win *w, const char *call)
+{
+    if (!w->locked_all)
+        return fs_win_error(w, call, MPI_ERR_RMA_SYNC, "MPI_Win_lock_all has not been called");
+    for (int rank = 0; rank < w->window->size && !w->open_to_all; rank++) {
+        if (w->target[rank].access == FS_LOCKED) {
+            fs_shim->backend.unlock(w->window, rank, w->target[rank].mode);
+            w->target[rank].access = FS_CLOSED;
+        }
+    }
+    fs_shim->backend.flush(FS_ALL_PEERS);
+    w->locked_all = w->open_to_all = false;
+    return fs_synchronised(w, call);
+}
+
+static int complete(struct fs_win *w, const char *call, int peer, bool remotely)
+{
+    if (remotely)
+        fs_shim->backend.flush(peer);
+    else
+        fs_shim->backend.wait(peer, FS_LATEST);
+    return fs_synchronised(w, call);
+}
+
+static int flush(struct fs_win *w, const char *call, int rank, bool remotely)
+{
+    if (!fs_is_rank(w, rank))
+        return fs_rank_error(w, call, rank);
+    if (!w->locked_all) {
+        if (w->started || w->target[rank].access == FS_CLOSED)
+            return fs_win_error(w, call, MPI_ERR_RMA_SYNC, "rank %d is not locked", rank);
+        fs_access_open(w, rank);
+    }
+    return complete(w, call, fs_peer_of(w, rank), remotely);
+}
+
+static int flush_all(struct fs_win *w, const char *call, bool remotely)
+{
+    if (!w->locked_all && w->locks == 0)
+        return fs_win_error(w, call, MPI_ERR_RMA_SYNC, "no rank is locked");
+    const int deferred = w->deferred;
+    if (deferred >= 0)
+        fs_access_open(w, deferred);
+    return complete(w, call, FS_ALL_PEERS, remotely);
+}
+
+/* Programs spin on this while they wait for a store, which a rank without a core cannot make. */
+static int synchronise(struct fs_win *w, const char *call)
+{
+    enum { CALLS_PER_YIELD = 64 };
+    atomic_thread_fence(memory_order_seq_cst);
+    if (fs_job.crowded && w->synchronisations % CALLS_PER_YIELD == 0)
+        sched_yield();
+    return fs_synchronised(w, call);
+}
+
+FS_WINDOW_ENTRY(Win_lock, (int type, int rank, int assertion, MPI_Win win),
+                (type, rank, assertion, win), lock(w, call, type, rank, assertion))
+FS_WINDOW_ENTRY(Win_unlock, (int rank, MPI_Win win), (rank, win), unlock(w, call, rank))
+FS_WINDOW_ENTRY(Win_lock_all, (int assertion, MPI_Win win), (assertion, win),
+                lock_all(w, call, assertion))
+FS_WINDOW_ENTRY(Win_unlock_all, (MPI_Win win), (win), unlock_all(w, call))
+FS_WINDOW_ENTRY(Win_flush, (int rank, MPI_Win win), (rank, win), flush(w, call, rank, true))
+FS_WINDOW_ENTRY(Win_flush_local, (int rank, MPI_Win win), (rank, win), flush(w, call, rank, false))
+FS_WINDOW_ENTRY(Win_flush_all, (MPI_Win win), (win), flush_all(w, call, true))
+FS_WINDOW_ENTRY(Win_flush_local_all, (MPI_Win win), (win), flush_all(w, call, false))
+FS_WINDOW_ENTRY(Win_sync, (MPI_Win win), (win), synchronise(w, call))

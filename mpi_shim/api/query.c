@@ -1,0 +1,106 @@
+/* What a window says about itself, where its carrier would say something else. */
+#include "mpi_shim/api/errors.h"
+
+/* A predefined attribute as C gives it, and as Fortran does. */
+struct attribute {
+    void *pointer;
+    MPI_Aint value;
+};
+
+static bool find_attribute(struct fs_win *w, int key, struct attribute *found)
+{
+    const int64_t base = w->window->member[w->window->rank].base;
+    if (key == MPI_WIN_BASE)
+        *found = (struct attribute){(void *)base, base};
+    else if (key == MPI_WIN_SIZE)
+        *found = (struct attribute){&w->size, w->size};
+    else if (key == MPI_WIN_DISP_UNIT)
+        *found = (struct attribute){&w->unit, w->unit};
+    else if (key == MPI_WIN_CREATE_FLAVOR)
+        *found = (struct attribute){&w->flavour, w->flavour};
+    else if (key == MPI_WIN_MODEL)
+        *found = (struct attribute){&w->model, w->model};
+    else
+        return false;
+    return true;
+}
+
+static bool get_attribute(struct fs_win *w, int key, void **value, int *found)
+{
+    struct attribute attribute;
+    if (!w || !value || !found || !find_attribute(w, key, &attribute))
+        return false;
+    *value = attribute.pointer;
+    return *found = true;
+}
+
+FS_ENTRY(Win_get_attr, (MPI_Win win, int key, void *value, int *found), (win, key, value, found),
+         get_attribute(fs_win_of(win), key, value, found), MPI_SUCCESS)
+
+/* MPICH's Fortran keys follow its C ones. */
+#ifdef OPEN_MPI
+enum { FORTRAN_KEY_OFFSET = 0 };
+#else
+enum { FORTRAN_KEY_OFFSET = 1 };
+#endif
+
+/* Fortran's bindings read attributes from inside the library. In mpi_f08 `status` is optional. */
+#define FORTRAN_ENTRY(name)                                                                     \
+    FS_PUBLIC void name(MPI_Fint *, MPI_Fint *, MPI_Aint *, MPI_Fint *, MPI_Fint *);            \
+    void name(MPI_Fint *win, MPI_Fint *key, MPI_Aint *value, MPI_Fint *found, MPI_Fint *status) \
+    {                                                                                           \
+        struct fs_win *w = fs_win_of(PMPI_Win_f2c(*win));                                       \
+        struct attribute attribute;                                                             \
+        if (!w || !find_attribute(w, *key - FORTRAN_KEY_OFFSET, &attribute)) {                  \
+            FS_NEXT(name)(win, key, value, found, status);                                      \
+            return;                                                                             \
+        }                                                                                       \
+        *value = attribute.value;                                                               \
+        *found = true;                                                                          \
+        if (status)                                                                             \
+            *status = MPI_SUCCESS;                                                              \
+    }
+
+FORTRAN_ENTRY(mpi_win_get_attr_)
+FORTRAN_ENTRY(pmpi_win_get_attr_)
+FORTRAN_ENTRY(mpi_win_get_attr_f08_)
+FORTRAN_ENTRY(pmpi_win_get_attr_f08_)
+
+FS_WINDOW_ENTRY(Win_get_group, (MPI_Win win, MPI_Group *group), (win, group),
+                PMPI_Group_union(w->group, MPI_GROUP_EMPTY, group))
+
+static int64_t mapped_size(const struct fs_win *w, int rank)
+{
+    const struct fs_member *member = &w->window->member[rank];
+    return w->block || member->path == FS_PATH_SHARED ? member->size : 0;
+}
+
+static int query(const struct fs_win *w, const char *call, int rank, MPI_Aint *size, int *unit,
+                 MPI_Aint *wide_unit, void **base)
+{
+    if (w->flavour == MPI_WIN_FLAVOR_DYNAMIC)
+        return fs_win_error(w, call, MPI_ERR_RMA_FLAVOR, "the window is a dynamic one");
+    if (!size || !base || (!unit && !wide_unit))
+        return fs_win_error(w, call, MPI_ERR_ARG, "a place for a result is NULL");
+    if (rank == MPI_PROC_NULL)
+        for (rank = 0; rank < w->window->size - 1 && mapped_size(w, rank) == 0;)
+            rank++;
+    if (!fs_is_rank(w, rank))
+        return fs_rank_error(w, call, rank);
+    const struct fs_member *member = &w->window->member[rank];
+    *size = mapped_size(w, rank);
+    *base = w->block ? w->parts[rank] : member->map;
+    if (unit)
+        *unit = member->unit;
+    else
+        *wide_unit = member->unit;
+    return MPI_SUCCESS;
+}
+
+FS_WINDOW_ENTRY(Win_shared_query, (MPI_Win win, int rank, MPI_Aint *size, int *unit, void *base),
+                (win, rank, size, unit, base), query(w, call, rank, size, unit, NULL, base))
+#if MPI_VERSION >= 4
+FS_WINDOW_ENTRY(Win_shared_query_c,
+                (MPI_Win win, int rank, MPI_Aint *size, MPI_Aint *unit, void *base),
+                (win, rank, size, unit, base), query(w, call, rank, size, NULL, unit, base))
+#endif

@@ -1,0 +1,83 @@
+/* The shim starts and ends with MPI. */
+#include "mpi_shim/api/request.h"
+#include "mpi_shim/runtime/mpi_finalize.h"
+#include "mpi_shim/runtime/mpi_init.h"
+#include "mpi_shim/runtime/report.h"
+#include "mpi_shim/runtime/settings.h"
+#include "mpi_shim/share.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+
+const struct fs_runtime *fs_shim;
+static const struct fs_runtime *runtime;
+
+/* Their handles differ in size and meaning, so not even the rank can be asked for. */
+static void refuse_other_mpi(void)
+{
+#ifdef OPEN_MPI
+    const char *ours = "Open MPI", *theirs = "MPICH", *names[] = {"libmpich.so.12", "libmpi.so.12"};
+#else
+    const char *ours = "MPICH", *theirs = "Open MPI", *names[] = {"libmpi.so.40"};
+#endif
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        if (dlopen(names[i], RTLD_LAZY | RTLD_NOLOAD)) {
+            fprintf(stderr,
+                    "farside: this shim was built for %s, but the program uses %s; run it under a "
+                    "Farside that was configured with that MPI's mpicc\n",
+                    ours, theirs);
+            _Exit(EXIT_FAILURE);
+        }
+    }
+}
+
+/* Job scripts for Ethernet select osc/pt2pt alone, which cannot make a carrier. */
+static void allow_carriers(void)
+{
+#ifdef OPEN_MPI
+    const char *chosen = getenv("OMPI_MCA_osc");
+    char *more;
+    if (chosen && *chosen && *chosen != '^' && !strstr(chosen, "sm") &&
+        fs_settings_peek().backend != FS_BACKEND_NATIVE && asprintf(&more, "%s,sm", chosen) > 0) {
+        setenv("OMPI_MCA_osc", more, true);
+        free(more);
+    }
+#endif
+}
+
+void fs_before_mpi_init(void)
+{
+    refuse_other_mpi();
+    allow_carriers();
+}
+
+static void stop(void)
+{
+    if (fs_shim) {
+        fs_requests_stop();
+        fs_carriers_stop();
+    }
+    runtime->close();
+    fs_shim = runtime = NULL;
+}
+
+void fs_after_mpi_init(void)
+{
+    if (runtime)
+        return;
+    runtime = fs_runtime_open(MPI_COMM_WORLD);
+    fs_at_mpi_finalize(stop);
+    if (!runtime->is_native) {
+        fs_carriers_start();
+        fs_shim = runtime;
+    }
+}
+
+const struct fs_runtime *farside_shared_runtime(const char *version)
+{
+    if (strcmp(version, PACKAGE_VERSION) != 0)
+        fs_die("libarmci is Farside %s and the shim is %s; load both from one installation",
+               version, PACKAGE_VERSION);
+    return runtime ? fs_runtime_open(MPI_COMM_WORLD) : NULL;
+}

@@ -1,0 +1,105 @@
+/* An MPI window as the shim keeps it.
+ *
+ * Its handle is that of an empty window of the MPI library's on this process alone, the carrier.
+ * Names, error handlers, users' attributes and Fortran handles so need no code here. */
+#ifndef FARSIDE_API_WIN_H
+#define FARSIDE_API_WIN_H
+
+#include "mpi_shim/api/entry.h"
+#include "mpi_shim/window.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+/* Null unless the shim is in effect and has chosen the engine. */
+extern const struct fs_runtime *fs_shim __attribute__((visibility("hidden")));
+
+/* Where an origin stands with one target. */
+enum fs_access {
+    FS_CLOSED,
+    FS_CHANGING, /* some thread is taking it to another state */
+    FS_DEFERRED, /* locked by the program; the request has not been sent */
+    FS_STASHED,  /* the same, with one operation kept to go with the request */
+    FS_UNPOSTED, /* in MPI_Win_start's group; its post has not been seen */
+    /* In these an operation goes straight through. */
+    FS_POSTED,
+    FS_LOCKED,
+    FS_TRUSTED, /* locked with MPI_MODE_NOCHECK */
+};
+
+struct fs_target {
+    _Atomic uint8_t access;
+    uint8_t mode; /* of its lock */
+};
+
+enum { FS_HINTS = 6, FS_HINT_LENGTH = 32 };
+
+struct fs_win {
+    struct fs_window *window;
+    /* Under a fence that has been used, or MPI_Win_lock_all with MPI_MODE_NOCHECK. */
+    atomic_bool open_to_all;
+    atomic_bool fenced, locked_all;
+    atomic_int locks;
+    atomic_uint synchronisations;
+
+    /* One lock at a time is deferred: to this rank if it is not -1, by this thread. */
+    atomic_int deferred;
+    _Atomic pthread_t deferrer;
+    struct {
+        struct fs_transfer transfer;
+        struct fs_layout target, source, result;
+    } stash;
+
+    int *started, started_count; /* MPI_Win_start's ranks; null outside that epoch */
+    int posted_count;            /* MPI_Win_post's; -1 outside that epoch */
+
+    MPI_Win handle;
+    MPI_Group group;
+    MPI_Aint size;
+    int unit, flavour, model;
+    char hints[FS_HINTS][FS_HINT_LENGTH]; /* empty for the default */
+    /* MPI_Win_allocate_shared's block, and where each rank's part of it is. */
+    char *block, **parts;
+    int64_t block_size;
+
+    struct fs_target target[];
+};
+
+/* Handles are found without a lock: a slot is never freed, only emptied and used again. */
+enum { FS_WIN_BUCKETS = 1024 };
+struct fs_win_slot {
+    _Atomic MPI_Win handle;
+    struct fs_win *_Atomic win;
+    struct fs_win_slot *next;
+};
+extern struct fs_win_slot *_Atomic fs_win_slots[FS_WIN_BUCKETS]
+    __attribute__((visibility("hidden")));
+
+static inline struct fs_win_slot *_Atomic *fs_win_bucket(MPI_Win handle)
+{
+    return &fs_win_slots[((uint64_t)(uintptr_t)handle * 0x9e3779b97f4a7c15U >> 40) %
+                         FS_WIN_BUCKETS];
+}
+
+static inline struct fs_win *fs_win_of(MPI_Win handle)
+{
+    for (struct fs_win_slot *slot = *fs_win_bucket(handle); slot; slot = slot->next)
+        if (slot->handle == handle)
+            return slot->win;
+    return NULL;
+}
+
+void fs_carriers_start(void);
+void fs_carriers_stop(void);
+/* These return an MPI error code. Releasing runs the program's attribute callbacks. */
+int fs_carrier_acquire(struct fs_win *w);
+int fs_carrier_release(struct fs_win *w);
+/* Lets the MPI library advance the program's own messages. */
+void fs_host_progress(void);
+
+static inline int fs_peer_of(const struct fs_win *w, int rank)
+{
+    return w->window->member[rank].peer;
+}
+
+#endif
