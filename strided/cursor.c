@@ -55,7 +55,8 @@ static inline void exchange(struct fs_cursor *cursor, struct fs_strip strip, boo
     while (strip.count > 0) {
         struct fs_strip mine = fs_cursor_peek(cursor);
         struct fs_strip theirs =
-            within ? fs_strip_flat(fs_row(&strip.rows, 0) + within, strip.run - within) : strip;
+            within ? fs_strip_flat(fs_at(fs_row(&strip.rows, 0), within), strip.run - within)
+                   : strip;
         const int64_t run = fs_min(mine.run, theirs.run);
         subdivide(&mine, run);
         subdivide(&theirs, run);

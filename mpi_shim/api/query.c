@@ -31,7 +31,8 @@ static bool get_attribute(struct fs_win *w, int key, void **value, int *found)
     if (!w || !value || !found || !find_attribute(w, key, &attribute))
         return false;
     *value = attribute.pointer;
-    return *found = true;
+    *found = true;
+    return true;
 }
 
 FS_ENTRY(Win_get_attr, (MPI_Win win, int key, void *value, int *found), (win, key, value, found),
