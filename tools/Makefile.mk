@@ -17,3 +17,11 @@ farside_SOURCES = tools/farside.c
 farside_LDFLAGS = -Wl,--as-needed
 
 farside_bench_LDFLAGS = $(HELPER_RPATH)
+
+pkglibexec_PROGRAMS += farside-info farside-check
+farside_info_SOURCES = tools/info.c tools/helper.c tools/helper.h
+farside_info_LDADD = mpi_shim/libcore.la
+farside_check_SOURCES = tools/check/backend.c tools/check/library.c tools/check/main.c \
+	tools/check/samples.h tools/check/trials.h tools/check/verdict.c tools/check/verdict.h \
+	tools/helper.c tools/helper.h
+farside_check_LDADD = mpi_shim/libcore.la

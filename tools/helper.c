@@ -1,0 +1,52 @@
+#include "tools/helper.h"
+
+#include "config.h"
+#include "mpi_shim/runtime/mpi_init.h"
+#include "mpi_shim/runtime/report.h"
+
+#include <dlfcn.h>
+#include <mpi.h>
+#include <stdio.h>
+#include <string.h>
+
+void fs_before_mpi_init(void) {}
+void fs_after_mpi_init(void) {}
+
+bool helper_asks_for_help(const char *word)
+{
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
+}
+
+/* MPICH goes on for many lines, of which the release and the device matter. */
+static void print_library(void)
+{
+    char text[MPI_MAX_LIBRARY_VERSION_STRING];
+    int length, major, minor;
+    MPI_Get_library_version(text, &length);
+    MPI_Get_version(&major, &minor);
+    for (char *tab = text; (tab = strchr(tab, '\t'));)
+        *tab = ' ';
+    printf("MPI library: %.*s", (int)strcspn(text, ",\n"), text);
+    char device[64];
+    const char *label = strstr(text, "Device:");
+    if (label && sscanf(label, "Device: %63s", device) == 1)
+        printf(", %s", device);
+    printf(" (MPI %d.%d)\n", major, minor);
+}
+
+int helper_start(void)
+{
+    if (dlsym(RTLD_DEFAULT, "farside_shared_runtime"))
+        fs_die("the shim would hide the MPI library's windows; take it out of LD_PRELOAD");
+    int rank;
+    MPI_Init(NULL, NULL);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    /* If the job is ended from outside, every finished line has got out. */
+    static char buffer[BUFSIZ];
+    setvbuf(stdout, buffer, _IOLBF, sizeof buffer);
+    if (rank == 0) {
+        puts(PACKAGE_STRING);
+        print_library();
+    }
+    return rank;
+}

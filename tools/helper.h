@@ -1,0 +1,15 @@
+/* What the MPI programs behind `farside info` and `farside check` share. They hold their own copy
+ * of the core, so they start MPI and choose just as the libraries do. */
+#ifndef FARSIDE_TOOLS_HELPER_H
+#define FARSIDE_TOOLS_HELPER_H
+
+#include <stdbool.h>
+
+enum { EXIT_USAGE = 2 };
+
+bool helper_asks_for_help(const char *word);
+
+/* Starts MPI, and prints Farside's release and the MPI library's. Returns the world rank. */
+int helper_start(void);
+
+#endif
