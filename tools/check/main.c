@@ -99,7 +99,7 @@ int main(int argc, char **argv)
         } else {
             verdict_begin("plain MPI", if_wrong);
             try_library();
-            verdict_end("right", "faulty, but neither back end depends on these calls");
+            verdict_end("right", "faulty; libarmci avoids these calls, and the shim replaces them");
         }
     }
     MPI_Finalize();
