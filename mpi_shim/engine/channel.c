@@ -7,6 +7,7 @@
 #include "strided/layout.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { RING = 4, LANE_BYTES = 16 << 20, MOST_BUFFERS = 256, BULK_TAG = FS_LANES };
 
@@ -24,34 +25,52 @@ int64_t fs_buffer_bytes, fs_eager_bytes;
  * peer's messages in sequence. */
 static struct lane {
     struct fs_buffer *ring[RING], *spare;
+    MPI_Request receives[RING]; /* but for the oldest, which is among the open requests */
     int oldest, taken;
 } lanes[FS_LANES];
 
-/* What a request's completion means: a flag to set, or a buffer that is now full or free. */
+/* What a request's completion means: a flag to set, or a buffer that is free again. */
 struct owner {
     bool *done;
     struct fs_buffer *buffer;
 };
 
+/* Sends and bulk messages, and after them each lane's oldest receive. */
 static struct {
     MPI_Request *requests;
     struct owner *owners;
-    MPI_Status *statuses;
-    int *completed;
     int count, capacity;
 } open;
 
+static MPI_Request *oldest_receive(enum fs_lane lane)
+{
+    return &open.requests[open.count + FS_LANES - 1 - lane];
+}
+
+static void make_room(void)
+{
+    open.capacity += open.capacity + 16;
+    open.requests = fs_realloc(open.requests, open.capacity + FS_LANES, sizeof(MPI_Request));
+    open.owners = fs_realloc(open.owners, open.capacity, sizeof *open.owners);
+}
+
 static MPI_Request *track(bool *done, struct fs_buffer *buffer)
 {
-    if (open.count == open.capacity) {
-        open.capacity += open.capacity + 16;
-        open.requests = fs_realloc(open.requests, open.capacity, sizeof(MPI_Request));
-        open.owners = fs_realloc(open.owners, open.capacity, sizeof *open.owners);
-        open.statuses = fs_realloc(open.statuses, open.capacity, sizeof *open.statuses);
-        open.completed = fs_realloc(open.completed, open.capacity, sizeof *open.completed);
-    }
-    open.owners[open.count] = (struct owner){done, buffer};
-    return &open.requests[open.count++];
+    if (open.count == open.capacity)
+        make_room();
+    MPI_Request *request = &open.requests[open.count];
+    memmove(request + 1, request, FS_LANES * sizeof(MPI_Request));
+    open.owners[open.count++] = (struct owner){done, buffer};
+    return request;
+}
+
+static void untrack(int at)
+{
+    open.count--;
+    open.owners[at] = open.owners[open.count];
+    open.requests[at] = open.requests[open.count];
+    memmove(&open.requests[open.count], &open.requests[open.count + 1],
+            FS_LANES * sizeof(MPI_Request));
 }
 
 static struct fs_buffer *new_buffer(enum fs_lane lane)
@@ -66,66 +85,77 @@ static struct fs_buffer *new_buffer(enum fs_lane lane)
     return buffer;
 }
 
-static void post(struct fs_buffer *buffer)
+static void post(enum fs_lane lane, int at)
 {
+    struct fs_buffer *buffer = lanes[lane].ring[at];
     buffer->arrived = false;
-    PMPI_Irecv(buffer->data, (int)fs_buffer_bytes, MPI_BYTE, MPI_ANY_SOURCE, buffer->lane,
-               fs_job.comm, track(&buffer->arrived, buffer));
+    PMPI_Irecv(buffer->data, (int)fs_buffer_bytes, MPI_BYTE, MPI_ANY_SOURCE, lane, fs_job.comm,
+               &lanes[lane].receives[at]);
 }
 
 void fs_channel_start(void)
 {
     fs_buffer_bytes = fs_settings.buffer_size & ~INT64_C(7);
     fs_eager_bytes = fs_min(fs_buffer_bytes, EAGER_BYTES);
-    for (int lane = 0; lane < FS_LANES; lane++)
-        for (int i = 0; i < RING; i++)
-            post(lanes[lane].ring[i] = new_buffer(lane));
-}
-
-static void complete(const struct owner *owner, const MPI_Status *status)
-{
-    struct fs_buffer *buffer = owner->buffer;
-    if (owner->done)
-        *owner->done = true;
-    if (buffer && owner->done) {
-        int bytes;
-        PMPI_Get_count(status, MPI_BYTE, &bytes);
-        buffer->peer = status->MPI_SOURCE;
-        buffer->used = bytes;
-    } else if (buffer) {
-        struct lane *lane = &lanes[buffer->lane];
-        buffer->next = lane->spare;
-        lane->spare = buffer;
-        lane->taken--;
+    make_room();
+    for (int lane = 0; lane < FS_LANES; lane++) {
+        for (int i = 0; i < RING; i++) {
+            lanes[lane].ring[i] = new_buffer(lane);
+            post(lane, i);
+        }
+        *oldest_receive(lane) = lanes[lane].receives[0];
     }
 }
 
+static void complete(const struct owner *owner)
+{
+    if (owner->done) {
+        *owner->done = true;
+        return;
+    }
+    struct lane *lane = &lanes[owner->buffer->lane];
+    owner->buffer->next = lane->spare;
+    lane->spare = owner->buffer;
+    lane->taken--;
+}
+
+/* Unlike MPI_Testsome, MPI_Testany polls the network only if it has nothing to report. So stopping
+ * at the first arrival keeps every system call out of the way of acting on it. */
 bool fs_channel_test(void)
 {
-    int count = 0, kept = 0;
-    if (open.count > 0)
-        FS_NEXT(PMPI_Testsome)(open.count, open.requests, &count, open.completed, open.statuses);
-    if (count <= 0)
-        return false;
-    for (int i = 0; i < count; i++)
-        complete(&open.owners[open.completed[i]], &open.statuses[i]);
-    for (int i = 0; i < open.count; i++) {
-        if (open.requests[i] != MPI_REQUEST_NULL) {
-            open.requests[kept] = open.requests[i];
-            open.owners[kept++] = open.owners[i];
+    for (bool any = false;; any = true) {
+        int at, done, bytes;
+        MPI_Status status;
+        FS_NEXT(PMPI_Testany)(open.count + FS_LANES, open.requests, &at, &done, &status);
+        if (!done || at == MPI_UNDEFINED)
+            return any;
+        if (at >= open.count) {
+            const struct lane *lane = &lanes[open.count + FS_LANES - 1 - at];
+            struct fs_buffer *buffer = lane->ring[lane->oldest];
+            PMPI_Get_count(&status, MPI_BYTE, &bytes);
+            buffer->peer = status.MPI_SOURCE;
+            buffer->used = bytes;
+            buffer->arrived = true;
+            return true;
         }
+        complete(&open.owners[at]);
+        untrack(at);
     }
-    open.count = kept;
-    return true;
 }
 
 void fs_channel_stop(void)
 {
-    for (int i = 0; i < open.count; i++)
-        if (open.owners[i].done)
-            PMPI_Cancel(&open.requests[i]);
     while (open.count > 0)
         fs_channel_test();
+    for (int lane = 0; lane < FS_LANES; lane++) {
+        lanes[lane].receives[lanes[lane].oldest] = *oldest_receive(lane);
+        for (MPI_Request *receive = lanes[lane].receives; receive < lanes[lane].receives + RING;
+             receive++) {
+            if (*receive != MPI_REQUEST_NULL)
+                PMPI_Cancel(receive);
+            FS_NEXT(PMPI_Wait)(receive, MPI_STATUS_IGNORE);
+        }
+    }
     for (struct lane *lane = lanes; lane < lanes + FS_LANES; lane++) {
         for (int i = 0; i < RING; i++)
             free(lane->ring[i]);
@@ -135,8 +165,6 @@ void fs_channel_stop(void)
     }
     free(open.requests);
     free(open.owners);
-    free(open.statuses);
-    free(open.completed);
     open = (__typeof__(open)){0};
 }
 
@@ -172,8 +200,9 @@ struct fs_buffer *fs_channel_arrival(enum fs_lane lane)
 
 void fs_channel_consume(enum fs_lane lane)
 {
-    post(lanes[lane].ring[lanes[lane].oldest]);
+    post(lane, lanes[lane].oldest);
     lanes[lane].oldest = (lanes[lane].oldest + 1) % RING;
+    *oldest_receive(lane) = lanes[lane].receives[lanes[lane].oldest];
 }
 
 void fs_channel_bulk_send(enum fs_lane lane, int peer, const void *memory, int bytes, bool *done)

@@ -40,8 +40,6 @@ static struct fs_peer *next_behind(const struct fs_goal *goal, struct fs_peer *p
     return NULL;
 }
 
-bool fs_completion_is_reached(const struct fs_goal *goal) { return !next_behind(goal, NULL); }
-
 bool fs_completion_hurry(struct fs_goal *goal)
 {
     static const char *const names[2][FS_ACTIONS] = {
@@ -52,9 +50,9 @@ bool fs_completion_hurry(struct fs_goal *goal)
     bool pending = false;
     for (struct fs_peer *peer = NULL; (peer = next_behind(goal, peer)); pending = true) {
         if (goal->remote)
-            peer->to_ask = fs_max(peer->to_ask, peer->to_flush);
+            peer->to_ask = fs_max(peer->to_ask, fs_min(goal->ticket, peer->to_flush));
         else if (fs_fetch_oldest(peer) <= goal->ticket)
-            peer->to_send = peer->issued;
+            peer->to_send = fs_max(peer->to_send, fs_min(goal->ticket, peer->issued));
         fs_send_advance(peer);
         goal->awaited =
             (struct fs_awaited){names[goal->remote][peer->action], peer->id, peer->window};

@@ -15,8 +15,8 @@ struct fs_goal {
 
 /* Notes that a flush has to see this ticket acknowledged. */
 void fs_completion_owe(struct fs_peer *peer, fs_ticket ticket);
-/* Sends what the goal depends on. Returns false if it is reached already. */
+/* Sends what the goal depends on, and returns false once it is reached. Other threads' transfers
+ * can add to that, so a waiter keeps calling. */
 bool fs_completion_hurry(struct fs_goal *goal);
-bool fs_completion_is_reached(const struct fs_goal *goal);
 
 #endif

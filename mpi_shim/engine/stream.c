@@ -79,9 +79,18 @@ void fs_stream_activate(void)
     fs_progress_start(poll, progress_mode);
 }
 
+static bool is_answered(void *argument)
+{
+    const struct fs_peer *peer = argument;
+    pthread_mutex_lock(&lock);
+    const bool answered = peer->acknowledged.charge >= peer->asked.charge;
+    pthread_mutex_unlock(&lock);
+    return answered;
+}
+
 void fs_stream_stop(void)
 {
-    /* Once every signal too is acknowledged on every rank, no message is left on its way. */
+    /* Once every signal and every question is answered on every rank, no message is on its way. */
     pthread_mutex_lock(&lock);
     for (int id = 0; id < fs_job.size; id++) {
         struct fs_peer *peer = fs_peer_if_known(id);
@@ -90,6 +99,10 @@ void fs_stream_stop(void)
     }
     pthread_mutex_unlock(&lock);
     fs_stream_flush(FS_ALL_PEERS);
+    for (int id = 0; id < fs_job.size; id++)
+        if (fs_peer_if_known(id))
+            fs_await(is_answered, fs_peer_if_known(id),
+                     (struct fs_awaited){"a last reply", id, -1});
     MPI_Request request;
     PMPI_Ibarrier(fs_job.comm, &request);
     fs_await_request(&request, MPI_STATUS_IGNORE,
@@ -196,7 +209,7 @@ fs_ticket fs_stream_transfer(struct fs_window *window, const struct fs_transfer 
 static bool is_reached(void *goal)
 {
     pthread_mutex_lock(&lock);
-    const bool reached = fs_completion_is_reached(goal);
+    const bool reached = !fs_completion_hurry(goal);
     pthread_mutex_unlock(&lock);
     return reached;
 }
