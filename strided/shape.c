@@ -30,8 +30,7 @@ static bool add_run(struct fs_shape *shape, int64_t offset, int64_t length)
 {
     if (shape->runs == shape->capacity) {
         shape->capacity = fs_max(16, 2 * shape->capacity);
-        if (shape->capacity > FS_MAX_RUNS || !grow(&shape->offsets, shape->capacity) ||
-            !grow(&shape->lengths, shape->capacity))
+        if (!grow(&shape->offsets, shape->capacity) || !grow(&shape->lengths, shape->capacity))
             return false;
     }
     shape->offsets[shape->runs] = offset;
@@ -39,14 +38,22 @@ static bool add_run(struct fs_shape *shape, int64_t offset, int64_t length)
     return true;
 }
 
+static int64_t count_runs(const struct fs_layout *layout)
+{
+    int64_t runs = fs_max(1, layout->listed);
+    for (int i = 0; i < layout->levels; i++)
+        runs *= layout->level[i].count;
+    return runs;
+}
+
 bool fs_shape_append(struct fs_shape *shape, const struct fs_layout *layout, int64_t displacement)
 {
+    if (count_runs(layout) > FS_MAX_RUNS - shape->runs)
+        return false;
     struct fs_cursor cursor;
     fs_cursor_start(&cursor, fs_at(NULL, displacement), layout);
     while (cursor.left > 0) {
         const struct fs_strip strip = fs_cursor_peek(&cursor);
-        if (strip.count > FS_MAX_RUNS)
-            return false;
         for (int64_t i = 0; i < strip.count; i++)
             if (!add_run(shape, (intptr_t)fs_row(&strip.rows, i), strip.run))
                 return false;

@@ -1,0 +1,15 @@
+/* Stands in for mpi_shim/engine/channel.c. Buffers are exact, and bulk messages end at once. */
+#ifndef FARSIDE_TESTS_MOCK_CHANNEL_H
+#define FARSIDE_TESTS_MOCK_CHANNEL_H
+
+#include "mpi_shim/engine/channel.h"
+
+extern bool mock_has_room;
+/* Taken, and not yet sent. */
+extern int mock_buffers_out;
+
+/* The oldest message that was sent, which the caller frees; or null. */
+struct fs_buffer *mock_next_sent(void);
+void mock_discard_sent(void);
+
+#endif

@@ -1,0 +1,26 @@
+/* An input is a series of steps, each followed by the `bytes` of its message. */
+#ifndef FARSIDE_TESTS_STEPS_H
+#define FARSIDE_TESTS_STEPS_H
+
+#include "mpi_shim/engine/peer.h"
+
+enum step_kind {
+    STEP_BATCH,
+    STEP_REPLY,
+    STEP_EXPECT, /* a fetch is issued; `argument` picks its element and the shape of its result */
+    STEP_POLL,   /* with reply buffers to be had if `argument` is even */
+    STEP_KINDS
+};
+
+struct step {
+    uint8_t kind, argument;
+    uint16_t bytes;
+};
+
+/* False if the decoder refuses the message, which in a job is the end. */
+bool take_step(struct fs_peer *peer, struct step step, const void *message);
+
+/* Writes inputs that the engine's own encoder makes, all of which the decoder must accept. */
+void write_seeds(const char *folder);
+
+#endif

@@ -1,0 +1,70 @@
+/* The libFuzzer target for the decoders of batches and replies. */
+#include "mpi_shim/engine/fetch.h"
+#include "mpi_shim/engine/serve.h"
+#include "tests/fuzz/mock_channel.h"
+#include "tests/fuzz/stage.h"
+#include "tests/fuzz/steps.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+int LLVMFuzzerInitialize(int *argc, char ***argv);
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void expect_results(struct fs_peer *peer, int argument)
+{
+    static const enum fs_element elements[] = {FS_OPAQUE, FS_INT32, FS_DOUBLE_INT, FS_SHORT_INT};
+    struct fs_layout target;
+    fs_layout_contiguous(&target, RESULT_BYTES);
+    struct fs_transfer transfer = {
+        .action = FS_FETCH, .element = elements[argument / RESULT_SHAPES % 4], .target = &target};
+    stage_give_result(&transfer, argument % RESULT_SHAPES);
+    fs_fetch_expect(peer, &transfer, 1);
+}
+
+bool take_step(struct fs_peer *peer, struct step step, const void *message)
+{
+    /* A copy of the exact size, so that reading past its end is caught. */
+    char *copy = memcpy(malloc(step.bytes), message, step.bytes);
+    bool accepted = true;
+    switch (step.kind % STEP_KINDS) {
+    case STEP_BATCH:
+        accepted = !fs_serve_is_ready(peer) || fs_serve_batch(peer, copy, step.bytes);
+        break;
+    case STEP_REPLY:
+        accepted = fs_fetch_take_reply(peer, copy, step.bytes);
+        break;
+    case STEP_EXPECT:
+        expect_results(peer, step.argument);
+        break;
+    default:
+        mock_has_room = step.argument % 2 == 0;
+        fs_serve_deferred();
+    }
+    free(copy);
+    return accepted;
+}
+
+int LLVMFuzzerInitialize(int *argc, char ***argv)
+{
+    (void)argc, (void)argv;
+    stage_build();
+    const char *folder = getenv("TEST_SEEDS_TO");
+    if (folder)
+        write_seeds(folder);
+    return 0;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct fs_peer *peer = stage_begin();
+    struct step step;
+    for (size_t at = sizeof step; at <= size; at += step.bytes + sizeof step) {
+        memcpy(&step, data + at - sizeof step, sizeof step);
+        step.bytes = (uint16_t)fs_min(step.bytes, (int64_t)(size - at));
+        if (!take_step(peer, step, data + at))
+            break;
+    }
+    stage_end(peer);
+    return 0;
+}

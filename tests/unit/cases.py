@@ -1,0 +1,23 @@
+"""The parts one by one, against naive references."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from runner import Job, Setup, Skip, Test, execute
+
+PROGRAM = "tests/unit/unit"
+PLAIN = ["layouts", "cursors", "kernels", "arena", "choices", "topology"]
+WITH_MPI = ["settings", "to_mpi", "from_mpi"]
+
+
+def run(suite: str, setup: Setup) -> None:
+    if "HAVE_CHECK_TRUE=''" not in (setup.build / "config.log").read_text(errors="replace"):
+        raise Skip("configure did not find Check")
+    if suite in WITH_MPI:
+        Job(PROGRAM, 1, args=[suite]).run(setup)
+    else:
+        execute([setup.build / PROGRAM, suite], seconds=60 * setup.slowdown)
+
+
+def tests() -> Iterator[Test]:
+    return (Test(suite, partial(run, suite)) for suite in PLAIN + WITH_MPI)

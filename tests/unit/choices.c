@@ -1,0 +1,84 @@
+#include "mpi_shim/choose.h"
+#include "mpi_shim/runtime/settings.h"
+#include "tests/unit/unit.h"
+
+#include <string.h>
+
+enum trial { NOT_RUN, WORKS, FAILS };
+
+static enum trial outcome;
+static int trials;
+
+static bool trial(void)
+{
+    trials++;
+    return outcome == WORKS;
+}
+
+#define AUTO FS_BACKEND_AUTO
+#define ENGINE FS_BACKEND_ENGINE
+#define NATIVE FS_BACKEND_NATIVE
+
+static const struct {
+    struct fs_facts facts;
+    enum trial trial;
+    int backend;
+    const char *reason;
+} backends[] = {
+    {{AUTO, .hosts = 1, .multiple = true, .rdma = true}, NOT_RUN, ENGINE, "one host"},
+    {{AUTO, .hosts = 1}, NOT_RUN, ENGINE, "one host"},
+    {{AUTO, .hosts = 2, .multiple = true}, NOT_RUN, ENGINE, "no RDMA"},
+    {{AUTO, .hosts = 2, .multiple = true, .rdma = true}, WORKS, NATIVE, "RDMA adapter"},
+    {{AUTO, .hosts = 2, .multiple = true, .rdma = true}, FAILS, ENGINE, "failed"},
+    {{AUTO, .hosts = 2}, WORKS, NATIVE, "MPI_THREAD_MULTIPLE"},
+    {{AUTO, .hosts = 2}, FAILS, ENGINE, "failed"},
+    {{AUTO, FS_PROGRESS_NONE, .hosts = 2}, NOT_RUN, ENGINE, "no RDMA"},
+    {{ENGINE, .hosts = 2, .multiple = true, .rdma = true}, NOT_RUN, ENGINE, "FARSIDE_BACKEND"},
+    {{NATIVE, .hosts = 1}, NOT_RUN, NATIVE, "FARSIDE_BACKEND"},
+};
+
+START_TEST(the_back_end_follows_the_facts)
+{
+    struct fs_facts facts = backends[_i].facts;
+    facts.trial = trial;
+    outcome = backends[_i].trial;
+    trials = 0;
+    const struct fs_choice choice = fs_choose_backend(&facts);
+    ck_assert_int_eq(choice.value, backends[_i].backend);
+    ck_assert_int_eq(trials, outcome != NOT_RUN);
+    ck_assert_msg(strstr(choice.reason, backends[_i].reason), "because %s", choice.reason);
+}
+END_TEST
+
+static const struct {
+    int backend, setting;
+    bool multiple, spare_core;
+    int progress;
+} modes[] = {
+    {ENGINE, FS_PROGRESS_AUTO, true, true, FS_PROGRESS_SPIN},
+    {ENGINE, FS_PROGRESS_AUTO, true, false, FS_PROGRESS_THREAD},
+    {ENGINE, FS_PROGRESS_AUTO, false, true, FS_PROGRESS_NONE},
+    {ENGINE, FS_PROGRESS_THREAD, true, true, FS_PROGRESS_THREAD},
+    {ENGINE, FS_PROGRESS_SPIN, true, false, FS_PROGRESS_SPIN},
+    {ENGINE, FS_PROGRESS_SPIN, false, true, FS_PROGRESS_NONE},
+    {ENGINE, FS_PROGRESS_NONE, true, true, FS_PROGRESS_NONE},
+    {NATIVE, FS_PROGRESS_AUTO, true, true, FS_PROGRESS_NONE},
+    {NATIVE, FS_PROGRESS_THREAD, true, false, FS_PROGRESS_THREAD},
+    {NATIVE, FS_PROGRESS_THREAD, false, false, FS_PROGRESS_NONE},
+};
+
+START_TEST(the_progress_mode_follows_the_facts)
+{
+    const struct fs_facts facts = {.progress = modes[_i].setting,
+                                   .hosts = 2,
+                                   .multiple = modes[_i].multiple,
+                                   .spare_core = modes[_i].spare_core};
+    ck_assert_int_eq(fs_choose_progress(&facts, modes[_i].backend).value, modes[_i].progress);
+}
+END_TEST
+
+void add_choices(TCase *tests)
+{
+    tcase_add_loop_test(tests, the_back_end_follows_the_facts, 0, COUNT_OF(backends));
+    tcase_add_loop_test(tests, the_progress_mode_follows_the_facts, 0, COUNT_OF(modes));
+}
