@@ -18,11 +18,17 @@ check_PROGRAMS =
 lib_LTLIBRARIES =
 noinst_LTLIBRARIES =
 CLEANFILES =
-EXTRA_DIST = LICENSE .clang-format .clang-tidy .flake8 scripts
+EXTRA_DIST = .clang-format .clang-tidy .flake8 scripts
+
+in_source = $(patsubst $(srcdir)/%,%,$(wildcard $(addprefix $(srcdir)/,$1)))
+nobase_dist_doc_DATA = LICENSE $(call in_source,*.md docs/*.* docs/*/*.* examples/*.c)
+
+AM_DISTCHECK_CONFIGURE_FLAGS = CC='$(CC)'
 
 include strided/Makefile.mk
 include mpi_shim/Makefile.mk
 include armci/Makefile.mk
 include tools/Makefile.mk
 include benchmarks/Makefile.mk
+include packaging/Makefile.mk
 include tests/Makefile.mk

@@ -7,16 +7,25 @@ AC_CONFIG_HEADERS([config.h])
 AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
-AC_PROG_CC([mpicc cc])
+dnl Autoconf's own message for a compiler that is not there names neither it nor a package.
+: "${CC:=mpicc}"
+set -- $CC
+MPICC=$(command -v "$1") || AC_MSG_ERROR([there is no compiler called $1. Install libmpich-dev or \
+libopenmpi-dev, and give its compiler: CC=mpicc.mpich or CC=mpicc.openmpi])
+AC_SUBST([MPICC])
+AC_PROG_CC
 AM_PROG_AR
 LT_INIT([pic-only])
+
 AC_CANONICAL_HOST
-PKG_PROG_PKG_CONFIG
+AS_CASE([$host_os], [linux*], [], [AC_MSG_ERROR([Farside needs Linux, not $host_os])])
 
 AC_CHECK_HEADER([mpi.h], [], [AC_MSG_ERROR([$CC has no mpi.h. Install libmpich-dev or \
 libopenmpi-dev, and give its compiler: CC=mpicc.mpich or CC=mpicc.openmpi])])
 AC_CHECK_FUNC([MPI_Rget], [], [AC_MSG_ERROR([$CC cannot link an MPI-3 program. Install \
 libmpich-dev or libopenmpi-dev])])
+m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg.m4 is missing. Install pkg-config])])
+PKG_PROG_PKG_CONFIG
 PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.1], [],
     [AC_MSG_ERROR([hwloc 2.1 or later is missing. Install libhwloc-dev and pkg-config])])
 PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
@@ -29,5 +38,15 @@ AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])
 AM_CONDITIONAL([WERROR], [test "$enable_werror" = yes])
 
-AC_CONFIG_FILES([Makefile])
+dnl For pkg-config and CMake. The linker must keep all of the shim, though a program may name none
+dnl of it: calls also come from its libraries, and from MPI's Fortran bindings.
+AC_SUBST([SHIM_LINK_BEGIN], [-Wl,--push-state,--no-as-needed,--whole-archive])
+AC_SUBST([SHIM_LINK_END], [-Wl,--pop-state])
+AS_IF([test "$enable_shared" = yes], [LIBRARY_SUFFIX=so LIBRARY_NEEDS=],
+    [LIBRARY_SUFFIX=a LIBRARY_NEEDS="$HWLOC_LIBS $LIBS"])
+AC_SUBST([LIBRARY_SUFFIX])
+AC_SUBST([LIBRARY_NEEDS])
+
+AC_CONFIG_FILES([Makefile packaging/farside-armci.pc packaging/farside-shim.pc
+    packaging/FarsideConfigVersion.cmake])
 AC_OUTPUT

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The lint checks of scripts/test. Each is a function that fails if it has findings.
 
-readonly source_folders=(armci benchmarks examples mpi_shim scripts strided tests tools .ci)
+readonly source_folders=(armci benchmarks examples mpi_shim packaging scripts strided tests tools .ci)
 
 named() { find "${source_folders[@]}" -type f -name "$1" | sort; }
 

@@ -20,10 +20,12 @@ ARMCI_TEST_LIBS = tests/harness/libharness.la libarmci.la
 MPI_TEST_LIBS = tests/harness/libharness.la
 TEST_LINK = -no-install
 
-EXTRA_DIST += tests/run tests/two-hosts tests/runner/__init__.py tests/runner/jobs.py \
-	tests/runner/model.py
+# Whatever tests read or build by themselves.
+EXTRA_DIST += tests/run tests/two-hosts \
+	$(call in_source,$(addprefix tests/*/*.,py c h F90 nw pml supp txt xml))
 
 include tests/unit/Makefile.mk
 include tests/armci/Makefile.mk
 include tests/ga/Makefile.mk
 include tests/shim/Makefile.mk
+include tests/package/Makefile.mk

@@ -12,6 +12,7 @@ BUILT_SOURCES = tools/paths.h
 CLEANFILES += tools/paths.h
 
 bin_PROGRAMS += farside
+dist_man_MANS = tools/farside.1
 farside_SOURCES = tools/farside.c
 # The compiler is MPI's wrapper, which names libmpi on every link line.
 farside_LDFLAGS = -Wl,--as-needed

@@ -1,0 +1,1 @@
+"""The farside command, and Farside as a package."""

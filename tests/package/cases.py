@@ -1,0 +1,12 @@
+"""The farside command, what other builds need from an installation, and the release."""
+
+from collections.abc import Iterator
+
+from runner import Test
+
+from . import command, consumers, release, self_test
+
+
+def tests() -> Iterator[Test]:
+    for module in (command, self_test, consumers, release):
+        yield from module.tests()

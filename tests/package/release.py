@@ -1,0 +1,126 @@
+"""Configuring and building anew. Each build is of one MPI and at -O0, to keep the suite short."""
+
+import os
+import platform
+import re
+import shutil
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from runner import Job, Setup, Skip, Test, execute, require
+
+from .command import TINY_BENCH
+from .consumers import PATCH, build_example, flags
+from .support import in_scratch
+
+QUICK = ["CFLAGS=-O0", "--enable-werror", "--disable-dependency-tracking"]
+
+
+def make(folder: Path, *words: str, env: Mapping[str, str] | None = None) -> None:
+    execute(["make", "-s", f"-j{len(os.sched_getaffinity(0))}", *words], env, 900, folder)
+
+
+def files_under(folder: Path) -> set[str]:
+    return {str(path.relative_to(folder)) for path in folder.rglob("*") if not path.is_dir()}
+
+
+def unpack_release(setup: Setup, scratch: Path) -> Path:
+    make(setup.build, "dist")
+    name = execute([setup.farside, "--version"]).output.strip().replace(" ", "-")
+    execute(["tar", "-xf", setup.build / f"{name}.tar.gz", "-C", scratch])
+    return scratch / name
+
+
+def tarball_is_complete(setup: Setup, scratch: Path) -> None:
+    if not (setup.source / ".git").exists():
+        raise Skip("the source is not a git checkout")
+    listing = execute(["git", "ls-files"], cwd=setup.source, check=False)
+    if listing.status:
+        raise Skip(f"git cannot list the files: {listing.output.strip()}")
+    tracked = {name for name in listing.output.splitlines() if not name.startswith((".git", ".ci"))}
+    missing = tracked - files_under(unpack_release(setup, scratch))
+    require(tracked and not missing, f"`make dist` leaves out {sorted(missing)}")
+
+
+def install_from_the_tarball(setup: Setup, scratch: Path) -> None:
+    """With gcc for one MPI and clang for the other, laid out to share a prefix with the other."""
+    if setup.sanitizer:
+        raise Skip("it would not be a sanitizer build")
+    source, prefix, stage = unpack_release(setup, scratch), scratch / "prefix", scratch / "stage"
+    lib, staged = prefix / "lib64" / setup.mpi, stage / prefix.relative_to("/")
+    env = {"OMPI_CC": "clang"}
+    layout = [f"--prefix={prefix}", f"--libdir={lib}", f"--program-suffix=.{setup.mpi}"]
+    execute(["./configure", f"CC={setup.mpicc}", *layout, *QUICK], env, 300, source)
+    make(source, "install", f"DESTDIR={stage}", env=env)
+    require(not prefix.exists(), "it wrote outside DESTDIR")
+    shutil.copytree(staged, prefix, symlinks=True)
+    make(source, "uninstall", f"DESTDIR={stage}", env=env)
+    require(not files_under(stage), f"uninstall leaves {files_under(stage)}")
+    shutil.rmtree(source)
+
+    shared = {name for name in files_under(prefix) if setup.mpi not in name}
+    require(all(name.startswith(("include/", "share/doc/")) for name in shared), shared)
+    for name in ("libarmci", "libfarside_shim"):
+        listing = execute(["readelf", "-d", "-p", ".comment", lib / f"{name}.so"]).output
+        require(re.search(rf"soname: \[{name}\.so\.\d+\]", listing), listing)
+        require(("clang" in listing) == (setup.mpi == "openmpi"), listing)
+
+    farside = prefix / f"bin/farside.{setup.mpi}"
+    Job(farside, 2, args=TINY_BENCH, expect="^3x5 ").run(setup)
+    Job(farside, 2, args=["check", "engine"], expect="^engine: right").run(setup)
+    program = build_example(setup, "strided_put", scratch, flags(lib, "farside-armci"))
+    Job(program, 2, expect=PATCH).run(setup)
+
+
+def make_check(setup: Setup, scratch: Path) -> None:
+    result = execute(["make", "-s", "check", "installcheck"], seconds=600, cwd=setup.build)
+    require(result.output.count("engine: right") == 2, result)
+
+
+def cross_compiles_for_aarch64(setup: Setup, scratch: Path) -> None:
+    """Debian cannot install MPI for two architectures, so an empty library has its names."""
+    compiler = "aarch64-linux-gnu-gcc"
+    if not shutil.which(compiler) or platform.machine() != "x86_64":
+        raise Skip("needs gcc-aarch64-linux-gnu on x86-64")
+    if setup.mpi != "mpich" or not setup.debian or setup.sanitizer:
+        raise Skip("once is enough, with Debian's MPICH")
+    native = Path("/usr/lib/x86_64-linux-gnu")
+    listing = execute(
+        ["nm", "-D", "--defined-only", native / "libmpich.so", native / "libhwloc.so"]
+    )
+    names = sorted(set(re.findall(r"(?m) ((?:P?MPI_|hwloc_)\w+)$", listing.output)))
+    (scratch / "empty.s").write_text("".join(f".globl {name}\n{name}:\n" for name in names))
+    execute([compiler, "-shared", "empty.s", "-o", "libempty.so"], cwd=scratch)
+    headers = Path("/usr/include/x86_64-linux-gnu")
+    shutil.copytree(headers / "mpich", scratch / "include")
+    shutil.copy("/usr/include/hwloc.h", scratch / "include")
+    for folder in (headers, headers.parent):
+        shutil.copytree(folder / "hwloc", scratch / "include/hwloc", dirs_exist_ok=True)
+
+    options = ["--build=x86_64-linux-gnu", "--host=aarch64-linux-gnu", f"CC={compiler}"]
+    options += [f"CPPFLAGS=-I{scratch}/include", f"LDFLAGS=-L{scratch} -Wl,-z,defs"]
+    options += ["LIBS=-lempty", "HWLOC_LIBS=-lempty", "--disable-static"]
+    execute([setup.source / "configure", *options, *QUICK], seconds=300, cwd=scratch)
+    make(scratch)
+    for name in (".libs/libarmci.so", ".libs/libfarside_shim.so", "farside", "farside-check"):
+        require("AArch64" in execute(["readelf", "-h", scratch / name]).output, name)
+
+
+def configure_names_missing_packages(setup: Setup, scratch: Path) -> None:
+    nowhere = {"PKG_CONFIG_LIBDIR": str(scratch), "PKG_CONFIG_PATH": ""}
+    for compiler, env, advice in [
+        ("mpicc.absent", {}, "there is no compiler called mpicc.absent. Install libmpich-dev"),
+        ("gcc", {}, "gcc has no mpi.h. Install libmpich-dev"),
+        (setup.mpicc, nowhere, "Install libhwloc-dev"),
+    ]:
+        words = [str(setup.source / "configure"), "--quiet", f"CC={compiler}"]
+        result = execute(words, env, 300, scratch, check=False)
+        require(result.status and advice in result.output, result)
+
+
+def tests() -> Iterator[Test]:
+    yield in_scratch(tarball_is_complete)
+    yield in_scratch(install_from_the_tarball)
+    yield in_scratch(make_check)
+    yield in_scratch(cross_compiles_for_aarch64)
+    yield in_scratch(configure_names_missing_packages)

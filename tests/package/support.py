@@ -1,0 +1,17 @@
+"""What the package tests share."""
+
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from runner import Setup, Test
+
+
+def in_scratch(check: Callable[[Setup, Path], object], name: str = "") -> Test:
+    """A test that is given an empty folder. By default it is named after its function."""
+
+    def run(setup: Setup) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            check(setup, Path(folder).resolve())
+
+    return Test(name or check.__name__.replace("_", " "), run)
