@@ -42,7 +42,7 @@ OPEN_MPI_ENV = {
 def why_no_hosts() -> str:
     if not shutil.which("ip"):
         return "test hosts need iproute2"
-    if os.cpu_count() == 1:
+    if len(os.sched_getaffinity(0)) == 1:
         return "test hosts need two cores"
     probe = ["unshare", "-n", "-m", "-u", "-i", "ip", "link", "add", "type", "veth"]
     result = execute(probe, check=False)
