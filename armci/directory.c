@@ -66,7 +66,8 @@ void fs_directory_add(struct fs_window *window, const int *world_ranks)
         const struct fs_member *member = &window->member[rank];
         if (member->size > 0)
             insert(&fs_shelves[world_ranks[rank]],
-                   (struct fs_block){member->base, member->size, window, rank});
+                   (struct fs_block){member->base, member->size, fs_window_mapping(window, rank),
+                                     window, rank});
     }
     pthread_rwlock_unlock(&lock);
 }

@@ -7,6 +7,7 @@
 /* One member's part of an allocation. */
 struct fs_block {
     uint64_t base, size;
+    char *map; /* from fs_window_mapping */
     struct fs_window *window;
     int rank; /* in the window */
 };

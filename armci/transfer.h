@@ -33,7 +33,34 @@ FS_INLINE struct fs_call fs_get_call(const char *name, int proc)
     return (struct fs_call){.name = name, .proc = proc, .action = FS_GET, .op = FS_NO_OP};
 }
 
-struct fs_call fs_acc_call(const char *name, int proc, int datatype, const void *scale);
+FS_INLINE bool fs_is_one(int datatype, const void *scale)
+{
+    const float *single = scale;
+    const double *twice = scale;
+    if (datatype == ARMCI_ACC_DBL || datatype == ARMCI_ACC_DCP)
+        return twice[0] == 1 && (datatype == ARMCI_ACC_DBL || twice[1] == 0);
+    if (datatype == ARMCI_ACC_FLT || datatype == ARMCI_ACC_CPL)
+        return single[0] == 1 && (datatype == ARMCI_ACC_FLT || single[1] == 0);
+    return datatype == ARMCI_ACC_INT ? *(const int *)scale == 1 : *(const long *)scale == 1;
+}
+
+FS_INLINE struct fs_call fs_acc_call(const char *name, int proc, int datatype, const void *scale)
+{
+    static const enum fs_element elements[] = {
+        [ARMCI_ACC_INT] = FS_INT32,         [ARMCI_ACC_LNG] = FS_INT64,
+        [ARMCI_ACC_FLT] = FS_FLOAT,         [ARMCI_ACC_DBL] = FS_DOUBLE,
+        [ARMCI_ACC_CPL] = FS_COMPLEX_FLOAT, [ARMCI_ACC_DCP] = FS_COMPLEX_DOUBLE};
+    fs_check_rank(name, proc);
+    if ((unsigned)datatype > ARMCI_ACC_DCP)
+        fs_die("%s: type %d is not one of ARMCI_ACC_INT to ARMCI_ACC_DCP", name, datatype);
+    fs_check_pointer(name, "the scale", scale);
+    return (struct fs_call){.name = name,
+                            .proc = proc,
+                            .action = FS_ACCUMULATE,
+                            .op = fs_is_one(datatype, scale) ? FS_SUM : FS_ADD_SCALED,
+                            .element = elements[datatype],
+                            .operand = scale};
+}
 
 /* A get starts at once, so that it travels while the caller computes, unless it is to aggregate. */
 FS_INLINE struct fs_call fs_nonblocking(struct fs_call call, armci_hdl_t *handle)
@@ -100,43 +127,72 @@ FS_INLINE void fs_issue(const struct fs_call *call, const struct fs_block *block
     fs_conclude(call, fs_armci.runtime->backend.transfer(block->window, &transfer));
 }
 
-FS_INLINE int fs_transfer_layouts(const struct fs_call *call, void *src,
-                                  const struct fs_layout *src_layout, void *dst,
-                                  const struct fs_layout *dst_layout)
+/* Up to two dimensions, none empty, and the target's stride not negative. Nearly every call is of
+ * this kind, and on a node a put or get then needs no layout. */
+FS_INLINE int fs_transfer_rows(const struct fs_call *call, struct fs_rows src, struct fs_rows dst,
+                               int64_t run, int64_t count)
 {
     const bool get = call->action == FS_GET;
-    void *local = get ? dst : src, *remote = get ? src : dst;
-    const struct fs_layout *target = get ? src_layout : dst_layout;
-    if (target->size == 0)
+    const struct fs_rows local = get ? dst : src, remote = get ? src : dst;
+    fs_check_pointer(call->name, "the local buffer", local.at);
+    const struct fs_block block = fs_block_of(call->name, call->proc, (uintptr_t)remote.at,
+                                              (count - 1) * remote.stride + run);
+    if (block.map && call->action <= FS_GET) {
+        (get ? &src : &dst)->at = block.map + ((uintptr_t)remote.at - block.base);
+        fs_before_copy();
+        if (count == 1)
+            fs_copy_run(dst.at, src.at, run);
+        else
+            fs_armci.runtime->copy(&(struct fs_rows){dst.at, dst.stride, NULL},
+                                   &(struct fs_rows){src.at, src.stride, NULL}, run, count, NULL);
         return 0;
-    fs_check_pointer(call->name, "the local buffer", local);
-    const struct fs_block block =
-        fs_block_of(call->name, call->proc, (uintptr_t)fs_at(remote, target->low),
-                    (uint64_t)target->high - (uint64_t)target->low);
-    fs_issue(call, &block, local, local, get ? dst_layout : src_layout, remote, target);
+    }
+    struct fs_layout target, other;
+    const bool alike = count == 1 || local.stride == remote.stride;
+    fs_layout_rows(&target, run, count, remote.stride);
+    if (!alike)
+        fs_layout_rows(&other, run, count, local.stride);
+    fs_issue(call, &block, local.at, local.at, alike ? &target : &other, remote.at, &target);
     return 0;
 }
 
+/* Any other strided transfer, and all that are refused for their shape. */
+int fs_transfer_patch(struct fs_call call, void *src, const int *src_stride, void *dst,
+                      const int *dst_stride, const int *count, int levels);
+
 FS_INLINE int fs_contiguous(struct fs_call call, void *src, void *dst, int bytes)
 {
-    struct fs_layout layout;
     fs_check_row(&call, bytes);
-    fs_layout_contiguous(&layout, bytes);
-    return fs_transfer_layouts(&call, src, &layout, dst, &layout);
+    if (bytes == 0)
+        return 0;
+    return fs_transfer_rows(&call, (struct fs_rows){.at = src}, (struct fs_rows){.at = dst}, bytes,
+                            1);
 }
 
 FS_INLINE int fs_strided(struct fs_call call, void *src, const int *src_stride, void *dst,
                          const int *dst_stride, const int *count, int levels)
 {
-    struct fs_layout src_layout, dst_layout;
-    fs_check_shape(call.name, count, levels);
+    struct fs_rows from = {.at = src}, to = {.at = dst};
+    int rows = levels == 0;
+    if (levels == 1 && count && src_stride && dst_stride) {
+        from.stride = *src_stride;
+        to.stride = *dst_stride;
+        rows = count[1];
+    }
+    if (rows <= 0 || !count || count[0] <= 0 || (from.stride | to.stride) < 0)
+        return fs_transfer_patch(call, src, src_stride, dst, dst_stride, count, levels);
     fs_check_row(&call, count[0]);
-    fs_describe(call.name, &src_layout, src_stride, count, levels);
-    fs_describe(call.name, &dst_layout, dst_stride, count, levels);
-    return fs_transfer_layouts(&call, src, &src_layout, dst, &dst_layout);
+    return fs_transfer_rows(&call, from, to, count[0], rows);
 }
 
 /* One element: combines *source into *remote and returns the old value in *result. */
-void fs_fetch_element(struct fs_call call, const void *source, void *result, void *remote);
+FS_INLINE void fs_fetch_element(struct fs_call call, const void *source, void *result, void *remote)
+{
+    struct fs_layout layout;
+    fs_layout_contiguous(&layout, fs_element_size[call.element]);
+    const struct fs_block block = fs_block_of(call.name, call.proc, (uintptr_t)remote, layout.size);
+    call.action = FS_FETCH;
+    fs_issue(&call, &block, source, result, &layout, remote, &layout);
+}
 
 #endif

@@ -77,6 +77,7 @@ static void start(MPI_Comm comm)
                                   .await_request = fs_await_request,
                                   .poll = fs_progress_poll,
                                   .close = close_runtime,
+                                  .copy = fs_kernel_copy(),
                                   .peer = fs_job.rank,
                                   .first_neighbour = fs_job.rank,
                                   .is_native = backend.value == FS_BACKEND_NATIVE};

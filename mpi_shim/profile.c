@@ -85,6 +85,8 @@ static struct fs_window *create(MPI_Comm comm, const struct fs_window_spec *spec
 {
     const int64_t start = fs_now();
     struct fs_window *window = inner.create(comm, spec);
+    if (window)
+        window->copyable = false;
     record(CREATE, ANY_PATH, window ? spec->size : 0, start);
     return window;
 }

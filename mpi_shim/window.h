@@ -7,10 +7,10 @@
 #define FARSIDE_WINDOW_H
 
 #include "mpi_shim/runtime/progress.h"
-#include "strided/element.h"
-#include "strided/layout.h"
+#include "strided/kernel.h"
 
 #include <mpi.h>
+#include <stdatomic.h>
 
 enum fs_path {
     FS_PATH_SHARED,   /* loads and stores */
@@ -57,10 +57,22 @@ struct fs_window {
     int number; /* in order of creation on this rank, for messages */
     enum fs_memory memory;
     struct fs_member *member;
-    void *owner; /* for the API that created it */
+    bool copyable; /* see fs_window_mapping */
+    void *owner;   /* for the API that created it */
     /* Set when a target refuses a transfer for lying outside its attached memory. */
     _Atomic bool faulted;
 };
+
+/* Where a member's part is mapped here, if a put or get may be a plain copy that the back end never
+ * hears of; otherwise null. Such a copy follows fs_before_copy. */
+static inline char *fs_window_mapping(const struct fs_window *window, int rank)
+{
+    return window->copyable ? window->member[rank].map : NULL;
+}
+
+/* Other ranks must see a transfer after those before it. Only weakly ordered processors need an
+ * instruction for that. */
+static inline void fs_before_copy(void) { atomic_thread_fence(memory_order_acq_rel); }
 
 enum fs_action {
     FS_PUT,
@@ -171,6 +183,7 @@ struct fs_runtime {
     /* Collective, like the fs_runtime_open that it undoes. */
     void (*close)(void);
 
+    fs_kernel *copy;
     int peer; /* this process */
     /* The lowest peer whose allocated memory is at the same address here as there. */
     int first_neighbour;

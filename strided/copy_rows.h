@@ -14,7 +14,7 @@ enum { VECTOR = 32 };
 #else
 enum { VECTOR = 16 };
 #endif
-enum { BLOCK = 64, LONGEST_INLINE_ROW = 2048 };
+enum { BLOCK = 64, LONGEST_INLINE_ROW = 512 };
 
 typedef char vector __attribute__((vector_size(VECTOR), aligned(1), may_alias));
 
@@ -58,7 +58,6 @@ static void copy_rows(const struct fs_rows *dst, const struct fs_rows *src, int6
                       int64_t count, const void *operand)
 {
     (void)operand;
-    /* A word is stored once, because its reader may be watching it and change it straight back. */
     if (run == 8)
         FOR_EACH_ROW(memmove(to, from, 8));
     else if (run == 4)

@@ -96,19 +96,28 @@ void fs_zip_by_strips(fs_kernel *kernel, const void *operand, void *dst,
                       const struct fs_layout *dst_layout, const void *src,
                       const struct fs_layout *src_layout, int64_t bytes);
 
-/* The same, in one call where both are a single strip of the same rows. `whole` is the smaller. */
+/* Whether each is a single strip, of rows of the same length. */
+static inline bool fs_layouts_pair_up(const struct fs_layout *a, const struct fs_layout *b)
+{
+    return a->run == b->run && (a->levels | b->levels) <= 1 && !(a->listed | b->listed);
+}
+
+static inline struct fs_rows fs_rows_of(const void *base, const struct fs_layout *layout)
+{
+    return (struct fs_rows){fs_at(base, layout->offset), layout->level[0].stride, NULL};
+}
+
+/* As fs_zip_by_strips, but in one call if they pair up. `whole` is the smaller. */
 static inline void fs_zip(fs_kernel *kernel, const void *operand, void *dst,
                           const struct fs_layout *dst_layout, const void *src,
                           const struct fs_layout *src_layout, const struct fs_layout *whole)
 {
-    if (dst_layout->run != src_layout->run || (dst_layout->levels | src_layout->levels) > 1 ||
-        (dst_layout->listed | src_layout->listed)) {
+    if (!fs_layouts_pair_up(dst_layout, src_layout)) {
         fs_zip_by_strips(kernel, operand, dst, dst_layout, src, src_layout, whole->size);
         return;
     }
-    kernel(&(struct fs_rows){fs_at(dst, dst_layout->offset), dst_layout->level[0].stride, NULL},
-           &(struct fs_rows){fs_at(src, src_layout->offset), src_layout->level[0].stride, NULL},
-           whole->run, whole->level[0].count, operand);
+    const struct fs_rows to = fs_rows_of(dst, dst_layout), from = fs_rows_of(src, src_layout);
+    kernel(&to, &from, whole->run, whole->level[0].count, operand);
 }
 
 /* Runs a kernel over all of `dst_layout`, from a source that is at least as large. */

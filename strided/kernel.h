@@ -40,6 +40,18 @@ static inline fs_kernel *fs_kernel_for(enum fs_element element, enum fs_op op)
     return (*fs_kernels)[element][op];
 }
 
+/* One run. A word is stored once, because its reader may be watching it and change it straight
+ * back. */
+static inline void fs_copy_run(void *to, const void *from, int64_t bytes)
+{
+    if (bytes == 8)
+        memmove(to, from, 8);
+    else if (bytes == 4)
+        memmove(to, from, 4);
+    else
+        memmove(to, from, bytes);
+}
+
 static inline fs_kernel *fs_kernel_copy(void) { return fs_kernel_for(FS_OPAQUE, FS_REPLACE); }
 
 #endif

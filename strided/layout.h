@@ -101,6 +101,19 @@ static inline bool fs_layout_repeat(struct fs_layout *layout, int64_t count, int
     return true;
 }
 
+/* For sizes that are positive and cannot overflow, and a stride that is not negative. */
+static inline void fs_layout_rows(struct fs_layout *layout, int64_t run, int64_t count,
+                                  int64_t stride)
+{
+    fs_layout_contiguous(layout, run * count);
+    if (count == 1 || stride == run)
+        return;
+    layout->run = run;
+    layout->high = (count - 1) * stride + run;
+    layout->levels = 1;
+    layout->level[0] = (struct fs_level){count, stride};
+}
+
 /* From an ARMCI descriptor, whose counts must not be negative. Fails as fs_layout_repeat does. */
 static inline bool fs_layout_strided(struct fs_layout *layout, const int *stride, const int *count,
                                      int levels)

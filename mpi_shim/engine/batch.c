@@ -62,6 +62,18 @@ bool fs_batch_add_record(struct fs_peer *peer, const struct fs_wire_record *reco
     return true;
 }
 
+bool fs_batch_append_run(struct fs_peer *peer, struct fs_wire_record record, const void *source)
+{
+    struct fs_buffer *batch = peer->batch;
+    if (!batch || batch->used + (int64_t)sizeof record + record.run > fs_eager_bytes)
+        return false;
+    struct fs_wire_record *added =
+        (struct fs_wire_record *)extend(batch, sizeof record + record.run);
+    *added = record;
+    fs_copy_run(added + 1, source, record.run);
+    return true;
+}
+
 /* Shortens a strip to what the open batch, and one reply, can take. False if that is too little. */
 static bool fit(const struct fs_peer *peer, const struct fs_encoder *encoder,
                 struct fs_strip *strip)

@@ -17,6 +17,9 @@ struct fs_encoder {
 
 void fs_batch_set_credit(int64_t bytes);
 
+/* Adds a record of one run, with its bytes, if the open batch stays an eager message. */
+bool fs_batch_append_run(struct fs_peer *peer, struct fs_wire_record record, const void *source);
+
 /* These return false for want of credit or a buffer, and can be called again to go on. */
 bool fs_batch_add_strips(struct fs_peer *peer, struct fs_encoder *encoder);
 bool fs_batch_add_record(struct fs_peer *peer, const struct fs_wire_record *record);

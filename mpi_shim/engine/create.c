@@ -81,6 +81,7 @@ struct fs_window *fs_engine_create(MPI_Comm comm, const struct fs_window_spec *s
     PMPI_Comm_size(comm, &common->size);
     common->number = (int)(++created % INT32_MAX);
     common->memory = spec->memory;
+    common->copyable = spec->memory != FS_DYNAMIC;
     const bool prepared = prepare(window, spec);
 
     struct fs_member *members = fs_calloc(common->size, sizeof *members);

@@ -21,7 +21,8 @@ void fs_origin_apply(struct fs_origin *origin, struct fs_strip strip)
                        transfer->operand);
 }
 
-static void by_stripes(const struct fs_transfer *transfer, char *here, char *there, int mate)
+__attribute__((noinline)) static void by_stripes(const struct fs_transfer *transfer, char *here,
+                                                 char *there, int mate)
 {
     struct fs_origin origin;
     struct fs_cursor target;
@@ -40,17 +41,52 @@ static void by_stripes(const struct fs_transfer *transfer, char *here, char *the
     }
 }
 
+/* The same for an accumulate between layouts that pair up, which needs no cursors. */
+static void accumulate_rows(const struct fs_transfer *transfer, char *here, char *there, int mate)
+{
+    fs_kernel *kernel = fs_kernel_for(transfer->element, transfer->op);
+    const struct fs_layout *target = transfer->target;
+    const int64_t run = target->run, count = target->level[0].count;
+    const struct fs_rows to = fs_rows_of(there, target),
+                         from = fs_rows_of(transfer->source, transfer->source_layout);
+    for (int64_t row = 0, within = 0; row < count;) {
+        struct fs_strip strip = {{fs_at(fs_row(&to, row), within), to.stride, NULL},
+                                 run - within,
+                                 within ? 1 : count - row};
+        fs_stripe_clip(&strip, fs_element_size[transfer->element]);
+        struct fs_futex *lock = fs_stripe_lock(mate, strip.rows.at);
+        fs_futex_lock(lock);
+        kernel(&(struct fs_rows){fs_at(strip.rows.at, (intptr_t)here - (intptr_t)there), to.stride,
+                                 NULL},
+               &(struct fs_rows){fs_at(fs_row(&from, row), within), from.stride, NULL}, strip.run,
+               strip.count, transfer->operand);
+        fs_futex_unlock(lock);
+        if ((within += strip.run) == run) {
+            within = 0;
+            row += strip.count;
+        }
+    }
+}
+
 void fs_direct_atomic(const struct fs_transfer *transfer, char *here, char *there, int mate)
 {
     const struct fs_layout *target = transfer->target;
     const char *low = fs_at(there, target->low);
     if (fs_stripe_of(low) != fs_stripe_of(fs_at(there, target->high - 1))) {
-        by_stripes(transfer, here, there, mate);
+        if (transfer->action == FS_ACCUMULATE && fs_has_source(transfer) &&
+            fs_layouts_pair_up(target, transfer->source_layout))
+            accumulate_rows(transfer, here, there, mate);
+        else
+            by_stripes(transfer, here, there, mate);
         return;
     }
     struct fs_futex *lock = fs_stripe_lock(mate, low);
     fs_futex_lock(lock);
-    if (transfer->action == FS_FETCH)
+    if (transfer->action == FS_FETCH && transfer->element != FS_SHORT_INT &&
+        fs_layout_is_contiguous(target) && fs_layout_is_contiguous(transfer->result_layout))
+        fs_copy_run(fs_at(transfer->result, transfer->result_layout->offset),
+                    fs_at(here, target->offset), target->size);
+    else if (transfer->action == FS_FETCH)
         fs_extract(fs_kernel_for(transfer->element, FS_REPLACE), transfer->result,
                    transfer->result_layout, here, target);
     if (fs_has_source(transfer))

@@ -10,7 +10,8 @@
 #include "mpi_shim/engine/stream.h"
 
 /* Attached memory can be of any kind, so the path is found for each transfer. */
-static void transfer_dynamic(struct fs_window *window, const struct fs_transfer *transfer)
+__attribute__((noinline)) static void transfer_dynamic(struct fs_window *window,
+                                                       const struct fs_transfer *transfer)
 {
     const struct fs_layout *target = transfer->target;
     const int mate = window->member[transfer->rank].mate;
@@ -35,9 +36,7 @@ fs_ticket fs_engine_transfer(struct fs_window *window, const struct fs_transfer 
     char *there = fs_at((void *)member->base, transfer->displacement);
     if (member->path == FS_PATH_MESSAGES)
         return fs_stream_transfer(window, transfer);
-    /* Other ranks must see this after the transfers before it. Only weakly ordered processors need
-     * an instruction for that. */
-    atomic_thread_fence(memory_order_acq_rel);
+    fs_before_copy();
     if (window->memory == FS_DYNAMIC)
         transfer_dynamic(window, transfer);
     else if (member->path == FS_PATH_CROSS)

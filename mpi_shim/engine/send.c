@@ -141,8 +141,6 @@ static bool plan_bulk(struct fs_outgoing *out, const struct fs_transfer *transfe
         !fs_layout_is_contiguous(transfer->target) || !fs_layout_is_contiguous(local))
         return false;
     out->encoder.record.kind = put ? FS_WIRE_BULK_PUT : FS_WIRE_BULK_GET;
-    out->encoder.record.offset = transfer->displacement + transfer->target->offset;
-    out->encoder.record.count = 1;
     out->bulk.memory = fs_at(put ? transfer->source : transfer->result, local->offset);
     out->bulk.left = transfer->target->size;
     out->bulk.done = true;
@@ -167,17 +165,14 @@ static void plan_strips(struct fs_encoder *encoder, const struct fs_transfer *tr
     }
 }
 
-bool fs_send_transfer(struct fs_peer *peer, const struct fs_window *window,
-                      const struct fs_transfer *transfer, fs_ticket ticket, int flags)
+__attribute__((noinline)) static bool
+plan_and_submit(struct fs_peer *peer, const struct fs_window *window,
+                const struct fs_transfer *transfer, fs_ticket ticket, struct fs_wire_record record)
 {
     struct fs_outgoing out;
-    out.encoder.record = (struct fs_wire_record){.kind = transfer->action,
-                                                 .op = transfer->op,
-                                                 .element = transfer->element,
-                                                 .flags = flags,
-                                                 .key = window->member[transfer->rank].key};
+    out.encoder.record = record;
     /* A bulk message cannot be refused, so it serves only where the target will not want to. */
-    if (window->memory != FS_DYNAMIC && !flags && plan_bulk(&out, transfer))
+    if (window->memory != FS_DYNAMIC && !record.flags && plan_bulk(&out, transfer))
         return submit(peer, &out, ticket);
     plan_strips(&out.encoder, transfer);
     if (!fs_has_result(transfer->action))
@@ -185,6 +180,30 @@ bool fs_send_transfer(struct fs_peer *peer, const struct fs_window *window,
     fs_fetch_expect(peer, transfer, ticket);
     submit(peer, &out, ticket);
     return false;
+}
+
+bool fs_send_transfer(struct fs_peer *peer, const struct fs_window *window,
+                      const struct fs_transfer *transfer, fs_ticket ticket, int flags)
+{
+    const struct fs_layout *target = transfer->target, *source = transfer->source_layout;
+    const struct fs_wire_record record = {
+        .kind = transfer->action,
+        .op = transfer->op,
+        .element = transfer->element,
+        .flags = flags,
+        .key = window->member[transfer->rank].key,
+        .offset = (intptr_t)fs_at((void *)transfer->displacement, target->offset),
+        .run = (uint32_t)fs_min(target->size, INT32_MAX),
+        .count = 1};
+    /* In a burst of small puts or accumulates, planning would cost more than all the rest. */
+    if (!fs_has_result(transfer->action) && transfer->op < FS_COMPARE_SWAP &&
+        STAILQ_EMPTY(&peer->queue) && fs_layout_is_contiguous(target) &&
+        fs_layout_is_contiguous(source) &&
+        fs_batch_append_run(peer, record, fs_at(transfer->source, source->offset))) {
+        peer->issued = peer->encoded = ticket;
+        return true;
+    }
+    return plan_and_submit(peer, window, transfer, ticket, record);
 }
 
 bool fs_send_advance(struct fs_peer *peer)

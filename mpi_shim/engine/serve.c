@@ -83,8 +83,10 @@ static bool is_skipped(const struct fs_peer *peer, const struct fs_wire_record *
     return (record->flags & FS_WIRE_GUARDED) && peer->lock_deferred;
 }
 
-static bool serve_transfer(struct fs_peer *peer, struct fs_engine_window *window,
-                           const struct fs_wire_record *record, struct reader *reader)
+__attribute__((noinline)) static bool serve_transfer(struct fs_peer *peer,
+                                                     struct fs_engine_window *window,
+                                                     const struct fs_wire_record *record,
+                                                     struct reader *reader)
 {
     struct fs_layout target, flat;
     if (!is_well_formed(record) || !read_strip(reader, record, &target))
@@ -109,10 +111,26 @@ static bool serve_transfer(struct fs_peer *peer, struct fs_engine_window *window
         transfer.result = fs_reply_add(peer, applies ? FS_WIRE_DATA : FS_WIRE_NO_DATA, bytes);
     if (applies) {
         fs_layout_contiguous(&flat, bytes);
+        fs_before_copy();
         fs_direct_transfer(&transfer, (char *)window->own.base, (char *)window->own.base,
                            fs_node.mate);
     }
     return true;
+}
+
+/* A small put comes in bursts, and needs no layout. Returns false if the record is anything else.
+ */
+static bool served_as_plain_put(const struct fs_engine_window *window,
+                                const struct fs_wire_record *record, struct reader *reader)
+{
+    if (record->kind != FS_PUT || record->flags || record->count != 1 || record->offset < 0 ||
+        record->offset > window->own.size - record->run || record->run == 0)
+        return false;
+    const void *source = take(reader, record->run);
+    fs_before_copy();
+    if (source)
+        fs_copy_run(fs_at((void *)window->own.base, record->offset), source, record->run);
+    return source != NULL;
 }
 
 static bool start_bulk(struct fs_peer *peer, const struct fs_engine_window *window,
@@ -138,7 +156,8 @@ static bool serve_record(struct fs_peer *peer, struct reader *reader)
     if (!window)
         return false;
     if (record->kind < FS_ACTIONS)
-        return serve_transfer(peer, window, record, reader);
+        return served_as_plain_put(window, record, reader) ||
+               serve_transfer(peer, window, record, reader);
     if (record->kind == FS_WIRE_BULK_PUT || record->kind == FS_WIRE_BULK_GET)
         return reader->at == reader->end && start_bulk(peer, window, record);
     if (!window->control || record->op > FS_JOINING)

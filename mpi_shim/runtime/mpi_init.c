@@ -3,7 +3,11 @@
 #include "mpi_shim/runtime/mpi_init.h"
 
 #include "mpi_shim/runtime/next.h"
+#include "mpi_shim/runtime/progress.h"
 #include "mpi_shim/runtime/settings.h"
+
+/* A tool that is linked statically defines these names itself. */
+#define REPLACEABLE FS_PUBLIC __attribute__((weak))
 
 static int raised(int required)
 {
@@ -29,7 +33,7 @@ FS_PUBLIC int PMPI_Init_thread(int *argc, char ***argv, int required, int *provi
     return finish(FS_NEXT(PMPI_Init_thread)(argc, argv, raised(required), provided));
 }
 
-FS_PUBLIC int MPI_Init_thread(int *argc, char ***argv, int required, int *provided)
+REPLACEABLE int MPI_Init_thread(int *argc, char ***argv, int required, int *provided)
 {
     fs_before_mpi_init();
     return finish(FS_NEXT(MPI_Init_thread)(argc, argv, raised(required), provided));
@@ -44,11 +48,25 @@ FS_PUBLIC int PMPI_Init(int *argc, char ***argv)
     return finish(FS_NEXT(PMPI_Init_thread)(argc, argv, MPI_THREAD_MULTIPLE, &provided));
 }
 
-FS_PUBLIC int MPI_Init(int *argc, char ***argv)
+REPLACEABLE int MPI_Init(int *argc, char ***argv)
 {
     /* In the MPI library the two names are one function. A tool's will call our PMPI_Init. */
     if (FS_NEXT(MPI_Init) == FS_NEXT(PMPI_Init))
         return PMPI_Init(argc, argv);
     fs_before_mpi_init();
     return finish(FS_NEXT(MPI_Init)(argc, argv));
+}
+
+/* MPICH 4.0 turns its locks off before it runs MPI_COMM_SELF's callbacks, so by then it is too late
+ * to stop a thread that may be inside MPI. */
+FS_PUBLIC int PMPI_Finalize(void)
+{
+    fs_progress_end_thread();
+    return FS_NEXT(PMPI_Finalize)();
+}
+
+REPLACEABLE int MPI_Finalize(void)
+{
+    return FS_NEXT(MPI_Finalize) == FS_NEXT(PMPI_Finalize) ? PMPI_Finalize()
+                                                           : FS_NEXT(MPI_Finalize)();
 }

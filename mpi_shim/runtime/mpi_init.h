@@ -1,5 +1,5 @@
 /* Both libraries wrap MPI_Init and MPI_Init_thread, to raise the thread level for the progress
- * thread. Each library defines these two hooks. */
+ * thread, and MPI_Finalize, to end it. Each library defines these two hooks. */
 #ifndef FARSIDE_RUNTIME_MPI_INIT_H
 #define FARSIDE_RUNTIME_MPI_INIT_H
 

@@ -94,10 +94,15 @@ void fs_progress_start(enum fs_activity (*poll)(void), int mode)
     pthread_mutex_unlock(&starting);
 }
 
-void fs_progress_stop(void)
+void fs_progress_end_thread(void)
 {
     if (atomic_exchange(&running, false))
         pthread_join(thread, NULL);
+}
+
+void fs_progress_stop(void)
+{
+    fs_progress_end_thread();
     poller = NULL;
 }
 

@@ -22,6 +22,8 @@ struct fs_awaited {
  * FS_PROGRESS_NONE, starts the thread. Later calls do nothing until fs_progress_stop. */
 void fs_progress_start(enum fs_activity (*poll)(void), int mode);
 void fs_progress_stop(void);
+/* Leaves the polling to callers. */
+void fs_progress_end_thread(void);
 
 void fs_progress_poll(void);
 
