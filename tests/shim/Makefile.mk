@@ -1,6 +1,6 @@
 # Plain MPI programs: the shim reaches them only when they are run.
 check_PROGRAMS += tests/shim/rma tests/shim/threads tests/shim/fatal tests/shim/model \
-	tests/shim/waiting tests/shim/large tests/shim/with_armci
+	tests/shim/waiting tests/shim/large tests/shim/sabotaged tests/shim/with_armci
 check_LTLIBRARIES += tests/shim/libsupport.la
 
 tests_shim_libsupport_la_SOURCES = tests/shim/main.c tests/shim/support.c tests/shim/support.h \
@@ -24,6 +24,10 @@ tests_shim_fatal_LDFLAGS = $(TEST_LINK)
 tests_shim_model_SOURCES = tests/shim/model.c tests/shim/actor.c tests/shim/actor.h
 tests_shim_model_LDADD = $(SHIM_TEST_LIBS)
 tests_shim_model_LDFLAGS = $(TEST_LINK)
+
+tests_shim_sabotaged_SOURCES = $(tests_shim_model_SOURCES) tests/shim/saboteur.c
+tests_shim_sabotaged_LDADD = $(SHIM_TEST_LIBS)
+tests_shim_sabotaged_LDFLAGS = $(TEST_LINK)
 
 tests_shim_waiting_SOURCES = tests/shim/crowd.c tests/shim/fairness.c
 tests_shim_waiting_LDADD = $(SHIM_TEST_LIBS)

@@ -15,7 +15,7 @@ HERE = Path(__file__).resolve().parent
 PYTHON = "/usr/bin/python3"
 
 # From NWChem 7.0.2 on Open MPI's own windows, without Farside.
-AMMONIA_HARTREE = 0
+AMMONIA_HARTREE = -56.2894003001
 TOLERANCE = 1e-8
 
 
