@@ -184,3 +184,36 @@ CASE(free_waits_for_every_origin)
     MPI_Win_free(&win);
     EXPECT_EQ(cell, test_rank == 0 ? test_ranks * (test_ranks - 1) : 0);
 }
+
+/* Ranks 0 and 1 each hold their own share of MPI_Win_lock_all, and a writer queues on each. If the
+ * rest of their locks now waited behind those writers, nobody could go on. */
+WINDOW_CASE(lock_all_gets_past_the_writers_that_wait_for_it, 1, int)
+{
+    if (w->ranks < 4)
+        return;
+    const int one = 1, target = 1 - w->rank % 2;
+    if (w->rank < 2) {
+        MPI_Win_lock_all(0, w->win);
+        meet(w);
+        sleep_milliseconds(10);
+        add_int(w, &one, target, 0);
+        MPI_Win_unlock_all(w->win);
+    } else {
+        meet(w);
+        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, target, 0, w->win);
+        int value = read_int(w, target, 0) + 1;
+        put_int(w, &value, target, 0);
+        MPI_Win_unlock(target, w->win);
+    }
+    meet(w);
+    EXPECT_EQ(own_int(w, 0), w->rank < 2 ? (w->ranks + w->rank) / 2 : 0);
+}
+
+/* At the edge of a grid, the only neighbour may be MPI_PROC_NULL. */
+WINDOW_CASE(a_lock_on_the_null_rank_is_an_epoch, 1, int)
+{
+    MPI_Win_lock(MPI_LOCK_SHARED, MPI_PROC_NULL, 0, w->win);
+    EXPECT_EQ(MPI_Win_flush_all(w->win), MPI_SUCCESS);
+    EXPECT_EQ(MPI_Win_flush_local_all(w->win), MPI_SUCCESS);
+    MPI_Win_unlock(MPI_PROC_NULL, w->win);
+}

@@ -97,3 +97,58 @@ CASE(ranks_trade_patches_at_once)
     trade_patches(ON_HEAP, widest);
     trade_patches(ALLOCATED, widest);
 }
+
+/* A strided message this long moves only while its sender is inside MPI, and its receiver gets to
+ * the window only when it has arrived. */
+static void send_while_waiting(const struct window *w, void (*synchronise)(const struct window *))
+{
+    enum { INTS = 1 << 19 };
+    int *values = test_alloc(2 * sizeof *values * INTS);
+    MPI_Datatype alternate = vector_of(INTS, 1, 2, MPI_INT);
+    MPI_Request request = MPI_REQUEST_NULL;
+    if (w->rank == 1) {
+        values[2 * INTS - 2] = 7;
+        MPI_Isend(values, 1, alternate, 0, TAG, w->comm, &request);
+    } else if (w->rank == 0) {
+        MPI_Recv(values, INTS, MPI_INT, 1, TAG, w->comm, MPI_STATUS_IGNORE);
+        EXPECT_EQ(values[INTS - 1], 7);
+    }
+    synchronise(w);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    MPI_Type_free(&alternate);
+    free(values);
+}
+
+static void by_fence(const struct window *w) { MPI_Win_fence(MPI_MODE_NOSUCCEED, w->win); }
+
+static void by_lock(const struct window *w)
+{
+    if (w->rank != 0)
+        MPI_Win_lock(MPI_LOCK_SHARED, 0, 0, w->win);
+    take_ticket(w, 0, 0);
+    MPI_Win_unlock(0, w->win);
+}
+
+static void by_polling(const struct window *w)
+{
+    MPI_Win_lock_all(0, w->win);
+    if (w->rank == 0)
+        take_ticket(w, 0, 1);
+    while (read_int(w, 0, 1) == 0)
+        continue;
+    MPI_Win_unlock_all(w->win);
+}
+
+CASE(messages_advance_while_their_sender_waits_on_a_window)
+{
+    if (test_ranks == 1)
+        return;
+    struct window w = window_open(ALLOCATED, MPI_COMM_WORLD, 2, sizeof(int));
+    send_while_waiting(&w, by_fence);
+    if (w.rank == 0)
+        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 0, 0, w.win);
+    meet(&w);
+    send_while_waiting(&w, by_lock);
+    send_while_waiting(&w, by_polling);
+    window_close(&w);
+}
