@@ -9,9 +9,7 @@ enum { CALLS_PER_POLL = 256 };
 
 bool fs_access_is_allowed(const struct fs_win *w, int rank)
 {
-    if (w->locked_all || w->target[rank].access != FS_CLOSED)
-        return true;
-    return w->fenced && w->locks == 0 && !w->started;
+    return w->locked_all || w->fenced || w->target[rank].access != FS_CLOSED;
 }
 
 const char *fs_access_in_progress(const struct fs_win *w)
@@ -25,19 +23,23 @@ const char *fs_access_in_progress(const struct fs_win *w)
 
 struct claim {
     _Atomic uint8_t *access;
+    bool even_if_closed;
     uint8_t was;
 };
 
 static bool try_claim(void *argument)
 {
     struct claim *claim = argument;
-    claim->was = atomic_exchange(claim->access, FS_CHANGING);
-    return claim->was != FS_CHANGING;
+    claim->was = *claim->access;
+    if (claim->was == FS_CLOSED && !claim->even_if_closed)
+        return true;
+    return claim->was != FS_CHANGING &&
+           atomic_compare_exchange_strong(claim->access, &claim->was, FS_CHANGING);
 }
 
 enum fs_access fs_access_claim(struct fs_win *w, int rank)
 {
-    struct claim claim = {.access = &w->target[rank].access};
+    struct claim claim = {.access = &w->target[rank].access, .even_if_closed = w->locked_all};
     if (!try_claim(&claim))
         fs_shim->await(
             try_claim, &claim,
@@ -84,9 +86,11 @@ static enum fs_access open_claimed(struct fs_win *w, int rank, enum fs_access wa
 
 void fs_access_open(struct fs_win *w, int rank)
 {
-    const enum fs_access access = w->target[rank].access;
-    if (access != FS_CLOSED && access < FS_POSTED)
-        w->target[rank].access = open_claimed(w, rank, fs_access_claim(w, rank));
+    if (w->target[rank].access >= FS_POSTED)
+        return;
+    const enum fs_access was = fs_access_claim(w, rank);
+    if (was != FS_CLOSED)
+        w->target[rank].access = open_claimed(w, rank, was);
 }
 
 /* A list belongs to its datatype, which the program may free at once. */
@@ -140,7 +144,6 @@ int fs_synchronised(struct fs_win *w, const char *call)
     atomic_store_explicit(&w->synchronisations, calls, memory_order_relaxed);
     if (calls % CALLS_PER_POLL == 0) {
         fs_shim->poll();
-        fs_host_progress();
         fs_requests_advance();
     }
     return fs_check_faults(w, call);

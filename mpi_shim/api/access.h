@@ -12,12 +12,19 @@ static inline bool fs_access_is_open(const struct fs_win *w, int rank)
 
 bool fs_access_is_allowed(const struct fs_win *w, int rank);
 
+/* A fence that another kind of epoch follows has opened none. */
+static inline void fs_access_leave_fence(struct fs_win *w)
+{
+    atomic_store_explicit(&w->fenced, false, memory_order_relaxed);
+}
+
 /* Issues a transfer whose access is allowed but not open. If `may_stash`, it can be kept back until
  * the next call on its target. */
 fs_ticket fs_access_issue(struct fs_win *w, const struct fs_transfer *transfer, bool may_stash);
 
 /* Waits until no other thread is changing a target, and makes it FS_CHANGING. Returns what it was.
- */
+ * Outside MPI_Win_lock_all a closed one is left alone: another thread has just unlocked it, and may
+ * lock it again at once. */
 enum fs_access fs_access_claim(struct fs_win *w, int rank);
 /* For a claimed target that was FS_DEFERRED or FS_STASHED: takes the lock, and issues the stash. */
 void fs_access_catch_up(struct fs_win *w, int rank, enum fs_access was, bool release);

@@ -87,6 +87,7 @@ static int start(struct fs_win *w, const char *call, MPI_Group group, int assert
     w->started = ranks_of(w, group, &w->started_count);
     if (!w->started)
         return bad_group(w, call);
+    fs_access_leave_fence(w);
     for (int i = 0; i < w->started_count; i++) {
         w->target[w->started[i]].access = assertion ? FS_POSTED : FS_UNPOSTED;
         /* Loads and stores may follow. */

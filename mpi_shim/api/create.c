@@ -79,8 +79,10 @@ static bool share_block(struct fs_win *w, MPI_Comm comm, int64_t size)
     w->block_size = fs_max(w->block_size, 1);
     w->block = fs_shim->backend.share(comm, w->block_size);
     w->parts = fs_calloc(ranks, sizeof *w->parts);
-    for (int i = 0; i < ranks && w->block; i++)
-        w->parts[i] = i == 0 ? w->block : w->parts[i - 1] + sizes[i - 1];
+    /* An empty part has an address only where addresses are promised to be consecutive. */
+    char *next = w->block;
+    for (int i = 0; i < ranks && next; next += sizes[i++])
+        w->parts[i] = sizes[i] == 0 && fs_hints_allow_gaps(w) ? NULL : next;
     free(sizes);
     return w->block != NULL;
 }
@@ -139,7 +141,8 @@ static bool create(const struct wish *wish, int *status)
     if (!failure.cause && fs_carrier_acquire(w) != MPI_SUCCESS)
         failure = (struct failure){
             MPI_ERR_OTHER,
-            "the MPI library has no window handle left; free some windows or communicators"};
+            "the MPI library cannot make the window that carries the handle; free some windows or "
+            "communicators, and with Open MPI do not exclude osc/sm"};
     spec.doomed = failure.cause != NULL;
     w->window = fs_shim->backend.create(wish->comm, &spec);
     if (!w->window) {

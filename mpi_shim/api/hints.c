@@ -15,21 +15,26 @@ static const struct {
     {"accumulate_ops", "same_op_no_op"},
     {"same_size", "false"},
     {"same_disp_unit", "false"},
+    {"mpi_accumulate_granularity", "0"},
 };
 
-/* In lower case and without spaces. Leaves `value` alone if the key is absent. */
+/* In lower case and without spaces. Leaves `value` alone if the key is absent, or has a value
+ * too long to be a valid one. */
 static void read_hint(MPI_Info info, const char *key, char value[FS_HINT_LENGTH])
 {
-    char typed[FS_HINT_LENGTH];
+    char typed[MPI_MAX_INFO_VAL + 1];
     int found = false;
     if (info != MPI_INFO_NULL)
         PMPI_Info_get(info, key, sizeof typed - 1, typed, &found);
     if (!found)
         return;
+    size_t length = 0;
     for (const char *c = typed; *c; c++)
         if (!isspace((unsigned char)*c))
-            *value++ = (char)tolower((unsigned char)*c);
-    *value = '\0';
+            typed[length++] = (char)tolower((unsigned char)*c);
+    typed[length] = '\0';
+    if (length < FS_HINT_LENGTH)
+        memcpy(value, typed, length + 1);
 }
 
 void fs_hints_set(struct fs_win *w, MPI_Info info)

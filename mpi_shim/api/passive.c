@@ -30,8 +30,10 @@ static int lock(struct fs_win *w, const char *call, int type, int rank, int asse
     if (type != MPI_LOCK_SHARED && type != MPI_LOCK_EXCLUSIVE)
         return fs_win_error(w, call, MPI_ERR_LOCKTYPE,
                             "lock type %d is not MPI_LOCK_SHARED or MPI_LOCK_EXCLUSIVE", type);
-    if (!fs_is_rank(w, rank))
+    if (!fs_is_rank(w, rank)) {
+        w->null_locks += rank == MPI_PROC_NULL;
         return fs_rank_error(w, call, rank);
+    }
     const int status = check_assertion(w, call, assertion);
     if (status != MPI_SUCCESS)
         return status;
@@ -40,6 +42,7 @@ static int lock(struct fs_win *w, const char *call, int type, int rank, int asse
     if (!atomic_compare_exchange_strong(&target->access, &closed, FS_CHANGING))
         return fs_win_error(w, call, MPI_ERR_RMA_SYNC, "rank %d is locked already", rank);
     w->locks++;
+    fs_access_leave_fence(w);
     target->mode = type == MPI_LOCK_SHARED ? FS_SHARED : FS_EXCLUSIVE;
 
     /* Programs avoid deadlock by the order in which they lock, so that order is kept. */
@@ -59,8 +62,10 @@ static int lock(struct fs_win *w, const char *call, int type, int rank, int asse
 
 static int unlock(struct fs_win *w, const char *call, int rank)
 {
-    if (!fs_is_rank(w, rank))
+    if (!fs_is_rank(w, rank)) {
+        w->null_locks -= rank == MPI_PROC_NULL && w->null_locks > 0;
         return fs_rank_error(w, call, rank);
+    }
     struct fs_target *target = &w->target[rank];
     if (w->locked_all || w->started || target->access == FS_CLOSED)
         return fs_win_error(w, call, MPI_ERR_RMA_SYNC, "MPI_Win_lock has not locked rank %d", rank);
@@ -89,6 +94,7 @@ static int lock_all(struct fs_win *w, const char *call, int assertion)
         fs_shim->backend.lock(w->window, rank, FS_SHARED, NULL, false);
         w->target[rank].access = FS_LOCKED;
     }
+    fs_access_leave_fence(w);
     w->locked_all = true;
     w->open_to_all = assertion;
     return MPI_SUCCESS;
@@ -132,7 +138,7 @@ static int flush(struct fs_win *w, const char *call, int rank, bool remotely)
 
 static int flush_all(struct fs_win *w, const char *call, bool remotely)
 {
-    if (!w->locked_all && w->locks == 0)
+    if (!w->locked_all && w->locks == 0 && w->null_locks == 0)
         return fs_win_error(w, call, MPI_ERR_RMA_SYNC, "no rank is locked");
     const int deferred = w->deferred;
     if (deferred >= 0)

@@ -65,7 +65,11 @@ enum { FORTRAN_KEY_OFFSET = 1 };
 FORTRAN_ENTRY(mpi_win_get_attr_)
 FORTRAN_ENTRY(pmpi_win_get_attr_)
 FORTRAN_ENTRY(mpi_win_get_attr_f08_)
+#ifdef OPEN_MPI
 FORTRAN_ENTRY(pmpi_win_get_attr_f08_)
+#else
+FORTRAN_ENTRY(pmpir_win_get_attr_f08_)
+#endif
 
 FS_WINDOW_ENTRY(Win_get_group, (MPI_Win win, MPI_Group *group), (win, group),
                 PMPI_Group_union(w->group, MPI_GROUP_EMPTY, group))

@@ -171,3 +171,16 @@ TEST_ENTRY(Testsome,
            (count, requests, finished, indices, statuses))
 TEST_ENTRY(Request_get_status, (MPI_Request request, int *done, MPI_Status *status),
            (request, done, status))
+
+#if MPI_VERSION * 10 + MPI_SUBVERSION >= 41
+TEST_ENTRY(Request_get_status_all,
+           (int count, const MPI_Request requests[], int *done, MPI_Status statuses[]),
+           (count, requests, done, statuses))
+TEST_ENTRY(Request_get_status_any,
+           (int count, const MPI_Request requests[], int *index, int *done, MPI_Status *status),
+           (count, requests, index, done, status))
+TEST_ENTRY(Request_get_status_some,
+           (int count, const MPI_Request requests[], int *finished, int indices[],
+            MPI_Status statuses[]),
+           (count, requests, finished, indices, statuses))
+#endif

@@ -16,12 +16,13 @@ void fs_carriers_start(void)
     PMPI_Comm_set_errhandler(self, MPI_ERRORS_RETURN);
 }
 
-void fs_carriers_stop(void) { PMPI_Comm_free(&self); }
-
-void fs_host_progress(void)
+/* Later calls on a window that was never freed go to the library, which says that they are late. */
+void fs_carriers_stop(void)
 {
-    int found;
-    PMPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, self, &found, MPI_STATUS_IGNORE);
+    for (int bucket = 0; bucket < FS_WIN_BUCKETS; bucket++)
+        for (struct fs_win_slot *slot = fs_win_slots[bucket]; slot; slot = slot->next)
+            slot->handle = MPI_WIN_NULL;
+    PMPI_Comm_free(&self);
 }
 
 static struct fs_win_slot *slot_holding(MPI_Win handle, const struct fs_win *w)

@@ -32,14 +32,14 @@ struct fs_target {
     uint8_t mode; /* of its lock */
 };
 
-enum { FS_HINTS = 6, FS_HINT_LENGTH = 32 };
+enum { FS_HINTS = 7, FS_HINT_LENGTH = 32 };
 
 struct fs_win {
     struct fs_window *window;
     /* Under a fence that has been used, or MPI_Win_lock_all with MPI_MODE_NOCHECK. */
     atomic_bool open_to_all;
     atomic_bool fenced, locked_all;
-    atomic_int locks;
+    atomic_int locks, null_locks; /* the second are on MPI_PROC_NULL */
     atomic_uint synchronisations;
 
     /* One lock at a time is deferred: to this rank if it is not -1, by this thread. */
@@ -94,8 +94,6 @@ void fs_carriers_stop(void);
 /* These return an MPI error code. Releasing runs the program's attribute callbacks. */
 int fs_carrier_acquire(struct fs_win *w);
 int fs_carrier_release(struct fs_win *w);
-/* Lets the MPI library advance the program's own messages. */
-void fs_host_progress(void);
 
 static inline int fs_peer_of(const struct fs_win *w, int rank)
 {

@@ -29,7 +29,7 @@ tests_shim_sabotaged_SOURCES = $(tests_shim_model_SOURCES) tests/shim/saboteur.c
 tests_shim_sabotaged_LDADD = $(SHIM_TEST_LIBS)
 tests_shim_sabotaged_LDFLAGS = $(TEST_LINK)
 
-tests_shim_waiting_SOURCES = tests/shim/crowd.c tests/shim/fairness.c
+tests_shim_waiting_SOURCES = tests/shim/crowd.c tests/shim/fairness.c tests/shim/timeout.c
 tests_shim_waiting_LDADD = $(SHIM_TEST_LIBS)
 tests_shim_waiting_LDFLAGS = $(TEST_LINK)
 
@@ -38,6 +38,3 @@ tests_shim_large_LDFLAGS = $(TEST_LINK)
 
 tests_shim_with_armci_LDADD = tests/shim/libsupport.la $(ARMCI_TEST_LIBS)
 tests_shim_with_armci_LDFLAGS = $(TEST_LINK)
-
-EXTRA_DIST += tests/shim/__init__.py tests/shim/ammonia.nw tests/shim/cases.py \
-	tests/shim/clients.py tests/shim/loading.py tests/shim/windows.F90 tests/shim/with_mpi4py.py

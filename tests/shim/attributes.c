@@ -122,9 +122,11 @@ CASE(hints_are_reported_and_can_change)
     expect_hint(win, "no_such_hint", "(absent)");
     expect_hint(win, "accumulate_ordering", "rar,raw,war,waw");
     expect_hint(win, "accumulate_ops", "same_op_no_op");
+    expect_hint(win, "mpi_accumulate_granularity", "0");
 
     MPI_Info_create(&info);
-    MPI_Info_set(info, "accumulate_ordering", "none");
+    MPI_Info_set(info, "accumulate_ordering", " None ");
+    MPI_Info_set(info, "no_locks", "far too long to be either of true and false");
     MPI_Win_set_info(win, info);
     MPI_Info_free(&info);
     expect_hint(win, "accumulate_ordering", "none");

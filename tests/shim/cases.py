@@ -1,6 +1,7 @@
 """The MPI one-sided shim, seen from unchanged MPI programs."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from runner import MESSAGES, MIXED, SHARED, TWO_HOSTS, Job, Place, Test
 
@@ -8,6 +9,9 @@ from . import clients, loading
 
 NO_CROSS_MEMORY = Place("no-cross-memory", {**SHARED.env, "FARSIDE_CROSS_MEMORY": "off"})
 NO_THREAD = Place("no-thread", {**MESSAGES.env, "FARSIDE_PROGRESS": "none"})
+NO_ARENA = Place("no-arena", {**SHARED.env, "FARSIDE_ARENA_SIZE": "0"})
+# What job scripts for Open MPI over Ethernet set.
+PT2PT = Place("two-hosts-pt2pt", {"OMPI_MCA_osc": "pt2pt"}, hosts=2)
 
 EVERY_PATH = [
     (SHARED, 2),
@@ -25,10 +29,12 @@ def features() -> Iterator[Job]:
     for place, ranks in [(SHARED, 1), (SHARED, 3), *EVERY_PATH]:
         env = {"TEST_WIDEST_PATCH": "64"} if place.delays else {}
         yield Job("tests/shim/rma", ranks, place, env=env, shim=True, seconds=120)
+    for place, ranks in [(NO_ARENA, 2), (PT2PT, 2)]:
+        yield Job("tests/shim/rma", ranks, place, loading.SMOKE, shim=True)
     for place, ranks in [(SHARED, 2), (MESSAGES, 2), (MIXED.tiny(), 3), (TWO_HOSTS, 2)]:
         yield Job("tests/shim/threads", ranks, place, shim=True)
     for place in (SHARED, MESSAGES):
-        expect = r"(?i)farside: rank \d: MPI_Put: |MPI_ERR_RMA_RANGE"
+        expect = r"^farside: rank \d: MPI_Put: .* displacement 1, .* outside the 4 bytes of rank \d"
         yield Job("tests/shim/fatal", 2, place, shim=True, fails=True, expect=expect)
 
 
@@ -36,6 +42,11 @@ def model() -> Iterator[Job]:
     """TEST_SEED and TEST_OPERATIONS reach the program from the caller's environment."""
     for place, ranks in EVERY_PATH:
         yield Job("tests/shim/model", ranks, place, shim=True)
+    for fault in ("lost-update", "reordering", "early-flush"):
+        env = {"TEST_FAULT": fault, "TEST_OPERATIONS": "100000000"}
+        finding = r"FAILED: .*(lacks an update|is wrong)"
+        job = Job("tests/shim/sabotaged", 2, MESSAGES, env=env, shim=True, label=fault)
+        yield replace(job, fails=True, expect=finding)
 
 
 def waiting() -> Iterator[Job]:
@@ -46,6 +57,9 @@ def waiting() -> Iterator[Job]:
     crowd = ["a_crowd_draws_tickets", "sleeping_ranks_use_almost_no_processor"]
     for place in (SHARED, MIXED):
         yield Job(program, 8, place, crowd, shim=True, label="crowd")
+    for place in (SHARED, MESSAGES):
+        env = {"FARSIDE_TIMEOUT": "0.02"}
+        yield Job(program, 2, place, ["waits_explain_themselves"], env, shim=True)
 
 
 def large() -> Iterator[Job]:

@@ -123,6 +123,24 @@ MISUSE_CASE(calls_outside_an_epoch)
     operations_refused(w, MPI_ERR_RMA_SYNC, w->next, at(w, w->next, 0));
 }
 
+MISUSE_CASE(a_fence_does_not_outlast_another_kind_of_epoch)
+{
+    for (int kind = 0; kind < 3; kind++) {
+        MPI_Win_fence(0, w->win);
+        if (kind == 0) {
+            MPI_Win_lock(MPI_LOCK_SHARED, w->next, 0, w->win);
+            MPI_Win_unlock(w->next, w->win);
+        } else if (kind == 1) {
+            MPI_Win_lock_all(0, w->win);
+            MPI_Win_unlock_all(w->win);
+        } else {
+            MPI_Win_start(MPI_GROUP_EMPTY, 0, w->win);
+            MPI_Win_complete(w->win);
+        }
+        operations_refused(w, MPI_ERR_RMA_SYNC, w->next, at(w, w->next, 0));
+    }
+}
+
 static void new_epochs_refused(struct window *w)
 {
     MPI_Group next = group_of(w, w->next);
@@ -254,6 +272,31 @@ MISUSE_CASE(bad_counts_and_types)
     MPI_Type_free(&mixed);
 }
 
+static MPI_Datatype nested(int depth)
+{
+    MPI_Datatype type = vector_of(1, 1, 1, MPI_INT);
+    while (--depth > 0) {
+        MPI_Datatype inner = type;
+        MPI_Type_contiguous(1, inner, &type);
+        MPI_Type_free(&inner);
+    }
+    return committed(type);
+}
+
+MISUSE_CASE(types_nest_up_to_the_stated_limit)
+{
+    MPI_Datatype deep = nested(500), too_deep = nested(513);
+    MPI_Aint start = at(w, w->next, 0);
+    sink[0] = -1;
+    MPI_Win_lock_all(0, w->win);
+    MPI_Get(sink, 1, MPI_INT, w->next, start, 1, deep, w->win);
+    transfers_refused(w, MPI_ERR_TYPE, w->next, start, 1, too_deep);
+    MPI_Win_unlock_all(w->win);
+    EXPECT_EQ(sink[0], 0);
+    MPI_Type_free(&deep);
+    MPI_Type_free(&too_deep);
+}
+
 static void never_called(void *in, void *out, int *count, MPI_Datatype *type)
 {
     (void)in, (void)out, (void)count, (void)type;
@@ -327,6 +370,7 @@ CASE(errors_without_a_window)
     EXPECT_EQ(class_of(MPI_Put(ones, 1, MPI_INT, 0, 0, 1, MPI_INT, MPI_WIN_NULL)), MPI_ERR_WIN);
 
     /* One rank's failure must reach all of them, or the rest would wait for ever. */
+    EXPECT_TRUE(MPI_Win_create(sink, 4, test_rank, MPI_INFO_NULL, world, &win) != MPI_SUCCESS);
     MPI_Aint size = test_rank == 0 ? (MPI_Aint)1 << 60 : 8;
     EXPECT_EQ(class_of(MPI_Win_allocate(size, 1, MPI_INFO_NULL, world, &base, &win)),
               MPI_ERR_NO_MEM);

@@ -42,10 +42,12 @@ static void check_segments(MPI_Comm host, const MPI_Aint sizes[2], bool apart)
         struct segment segment = query(win, owner);
         EXPECT_EQ(segment.size, sizes[owner % 2]);
         EXPECT_EQ(segment.unit, owner + 1);
-        if (segment.size == 0)
-            continue;
         EXPECT_TRUE(owner != rank || segment.base == base);
         EXPECT(apart || !end || segment.base == end, "a gap before rank %d", owner);
+        if (segment.size == 0) {
+            EXPECT_TRUE(!apart || !segment.base);
+            continue;
+        }
         for (MPI_Aint i = 0; i < segment.size; i++)
             EXPECT_EQ(segment.base[i], owner + 1);
         char fetched = 0;

@@ -107,3 +107,30 @@ THREADED_CASE(threads_make_and_free_windows_at_once)
 {
     run_workers((struct worker){0}, live_with_own_windows);
 }
+
+static void *lock_or_flush(void *argument)
+{
+    const struct worker *me = argument;
+    const int one = 1;
+    for (int round = 0; round < 10 * ROUNDS; round++) {
+        if (me->index) {
+            MPI_Win_flush_all(me->w->win);
+        } else {
+            MPI_Win_lock(MPI_LOCK_SHARED, me->w->next, 0, me->w->win);
+            add_int(me->w, &one, me->w->next, 0);
+            MPI_Win_unlock(me->w->next, me->w->win);
+        }
+    }
+    return NULL;
+}
+
+THREADED_CASE(one_thread_flushes_while_another_locks_and_unlocks)
+{
+    struct window w = window_open(ALLOCATED, MPI_COMM_WORLD, 1, sizeof(int));
+    MPI_Win_lock(MPI_LOCK_SHARED, w.rank, 0, w.win);
+    run_workers((struct worker){.w = &w}, lock_or_flush);
+    MPI_Win_unlock(w.rank, w.win);
+    meet(&w);
+    EXPECT_EQ(own_int(&w, 0), 10 * ROUNDS);
+    window_close(&w);
+}

@@ -184,3 +184,45 @@ CASE(five_hundred_windows_alive)
         MPI_Win_free(&wins[window]);
     }
 }
+
+CASE(an_alignment_can_be_asked_for)
+{
+    enum { ALIGNMENT = 1 << 21 };
+    MPI_Info info;
+    MPI_Info_create(&info);
+    MPI_Info_set(info, "mpi_minimum_memory_alignment", "2097152");
+    void *memory, *base;
+    MPI_Win win;
+    MPI_Alloc_mem(8, info, &memory);
+    MPI_Win_allocate(8, 1, info, MPI_COMM_WORLD, &base, &win);
+    EXPECT_EQ((uintptr_t)memory % ALIGNMENT, 0);
+    EXPECT_EQ((uintptr_t)base % ALIGNMENT, 0);
+    MPI_Win_free(&win);
+    MPI_Free_mem(memory);
+    MPI_Info_free(&info);
+}
+
+static int use_and_free(MPI_Comm comm, int key, void *window, void *extra)
+{
+    (void)comm, (void)key, (void)extra;
+    struct window *w = window;
+    MPI_Win_fence(0, w->win);
+    put_int(w, &w->ranks, w->next, 0);
+    MPI_Win_fence(0, w->win);
+    EXPECT_EQ(own_int(w, 0), w->ranks);
+    window_close(w);
+    return MPI_SUCCESS;
+}
+
+/* Libraries clean up from a callback on MPI_COMM_SELF, and many programs never do. */
+CASE(windows_last_into_finalize)
+{
+    static struct window tidied, forgotten;
+    tidied = window_open(ON_ALLOC_MEM, MPI_COMM_WORLD, 1, sizeof(int));
+    forgotten = window_open(ON_HEAP, MPI_COMM_WORLD, 1, sizeof(int));
+    pass_round(&forgotten);
+    int key;
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, use_and_free, &key, NULL);
+    MPI_Comm_set_attr(MPI_COMM_SELF, key, &tidied);
+    MPI_Comm_free_keyval(&key);
+}
