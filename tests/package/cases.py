@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from runner import Test
 
-from . import command, consumers, release, self_test
+from . import command, consumers, release, scripts, self_test
 
 
 def tests() -> Iterator[Test]:
-    for module in (command, self_test, consumers, release):
+    for module in (command, self_test, consumers, release, scripts):
         yield from module.tests()

@@ -1,0 +1,60 @@
+"""scripts/test itself, in a copy of the scripts where every program that they call is a mock."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from runner import Result, Setup, Test, execute, require
+
+from .support import in_scratch
+
+MOCKS = {
+    "bin/dpkg-query": 'for last; do :; done; [ "$last" != "$MISSING" ] && printf installed',
+    "bin/apt-get": 'echo "apt-get $*" >>calls',
+    "bin/sudo": 'echo sudo >>calls; exec "$@"',
+    "bin/autoreconf": "true",
+    "bin/make": "true",
+    "configure": '[ "$3" != "CC=mpicc.$BROKEN" ]',
+    "tests/run": 'printf "%s\\n" $VERDICTS >>"$6"; exit "${CRASH:-0}"',
+}
+
+
+def run_script(setup: Setup, scratch: Path, *words: str, **env: str) -> Result:
+    shutil.copytree(setup.source / "scripts", scratch / "scripts", dirs_exist_ok=True)
+    for name, text in MOCKS.items():
+        (scratch / name).parent.mkdir(exist_ok=True)
+        (scratch / name).write_text(f"#!/bin/sh\n{text}\n")
+        (scratch / name).chmod(0o755)
+    env = {"PATH": f"{scratch}/bin:{os.environ['PATH']}", "VERDICTS": "passed", **env}
+    return execute([scratch / "scripts/test", "--no-lint", *words], env, check=False)
+
+
+def script_counts_every_failure(setup: Setup, scratch: Path) -> None:
+    for words, env, passed, failed in [
+        ([], {"VERDICTS": "passed skipped passed"}, 6, 0),
+        ([], {"VERDICTS": "passed failed"}, 4, 2),
+        ([], {"BROKEN": "mpich"}, 2, 1),
+        (["--mpi= OpenMPI"], {"BROKEN": "mpich"}, 2, 0),
+        (["--mpi", "mpich"], {"CRASH": "1"}, 2, 1),
+    ]:
+        result = run_script(setup, scratch, *words, **env)
+        require(result.output.endswith(f"\n{passed} passed, {failed} failed\n"), result)
+        require(result.status == (failed > 0), result)
+    result = run_script(setup, scratch, "--mpi", "lam")
+    require(result.status == 2 and "choose from: mpich openmpi" in result.output, result)
+
+
+def script_installs_only_what_is_missing(setup: Setup, scratch: Path) -> None:
+    result = run_script(setup, scratch)
+    require(result.status == 0 and not (scratch / "calls").exists(), result)
+    result = run_script(setup, scratch, MISSING="spin")
+    calls = (scratch / "calls").read_text()
+    require("installing with" in result.output and "apt-get: spin\n" in result.output, result)
+    require(calls.endswith(" --no-install-recommends spin\n"), calls)
+    require(("sudo" in calls) == (os.geteuid() != 0), calls)
+
+
+def tests() -> Iterator[Test]:
+    yield in_scratch(script_counts_every_failure)
+    yield in_scratch(script_installs_only_what_is_missing)
