@@ -21,6 +21,12 @@ struct fs_buffer {
 /* The capacity of a buffer, and the largest message that the library sends without a handshake. */
 extern int64_t fs_buffer_bytes, fs_eager_bytes;
 
+/* Results come in smaller messages, so that packing one overlaps the handshake of the last. */
+static inline int64_t fs_result_bytes(void)
+{
+    return fs_buffer_bytes / 2 > fs_eager_bytes ? fs_buffer_bytes / 2 : fs_eager_bytes;
+}
+
 void fs_channel_start(void);
 /* Nothing may be on its way here. */
 void fs_channel_stop(void);

@@ -26,7 +26,7 @@ char *fs_reply_add(struct fs_peer *peer, enum fs_wire_answer_kind kind, uint32_t
     if (peer->reply) {
         /* A message that can go without a handshake is not grown into one that cannot. */
         const bool eager = peer->reply->used <= fs_eager_bytes && size <= fs_eager_bytes;
-        if (peer->reply->used + size > (eager ? fs_eager_bytes : fs_buffer_bytes))
+        if (peer->reply->used + size > (eager ? fs_eager_bytes : fs_result_bytes()))
             fs_reply_send(peer);
     }
     open_reply(peer);

@@ -137,7 +137,7 @@ static bool plan_bulk(struct fs_outgoing *out, const struct fs_transfer *transfe
 {
     const bool put = transfer->action == FS_PUT;
     const struct fs_layout *local = put ? transfer->source_layout : transfer->result_layout;
-    if (transfer->target->size < fs_buffer_bytes || transfer->action > FS_GET ||
+    if (transfer->target->size < fs_result_bytes() || transfer->action > FS_GET ||
         !fs_layout_is_contiguous(transfer->target) || !fs_layout_is_contiguous(local))
         return false;
     out->encoder.record.kind = put ? FS_WIRE_BULK_PUT : FS_WIRE_BULK_GET;
@@ -150,7 +150,9 @@ static bool plan_bulk(struct fs_outgoing *out, const struct fs_transfer *transfe
 static void plan_strips(struct fs_encoder *encoder, const struct fs_transfer *transfer)
 {
     const bool few = transfer->target->size <= EAGER_PIECES * fs_eager_bytes;
-    encoder->limit = few ? fs_eager_bytes : fs_buffer_bytes;
+    encoder->limit = fs_has_result(transfer->action) ? fs_result_bytes() : fs_buffer_bytes;
+    if (few)
+        encoder->limit = fs_eager_bytes;
     encoder->has_source = fs_has_source(transfer);
     encoder->pack = fs_kernel_copy();
     fs_cursor_start(&encoder->target, fs_at(NULL, transfer->displacement), transfer->target);

@@ -14,7 +14,7 @@
 /* Issuers wait while descriptions of unfinished transfers take more than this. */
 enum { MOST_HELD = 8 << 20 };
 /* By default, all peers together can have about this much on its way to one target. */
-enum { ALL_CREDIT = 32 << 20, MOST_CREDITS = 4 };
+enum { ALL_CREDIT = 16 << 20, LEAST_CREDIT = 4 << 10, MOST_CREDITS = 4 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_bool active;
@@ -65,9 +65,9 @@ void fs_stream_activate(void)
     if (!active) {
         fs_channel_start();
         const int64_t fair =
-            fs_max(1, fs_min(MOST_CREDITS, ALL_CREDIT / fs_buffer_bytes / fs_job.size));
-        fs_batch_set_credit((fs_settings.credits == FS_AUTO ? fair : fs_settings.credits) *
-                            fs_buffer_bytes);
+            fs_min(fs_max(ALL_CREDIT / fs_job.size, LEAST_CREDIT), MOST_CREDITS * fs_buffer_bytes);
+        fs_batch_set_credit(fs_settings.credits == FS_AUTO ? fair
+                                                           : fs_settings.credits * fs_buffer_bytes);
         active = true;
         if (progress_mode == FS_PROGRESS_NONE && fs_settings.progress != FS_PROGRESS_NONE &&
             fs_job.rank == 0)

@@ -39,7 +39,20 @@ static enum fs_activity poll_once(void)
     return activity;
 }
 
-void fs_progress_poll(void) { poll_once(); }
+/* What is awaited may depend on a message of the program's own, which moves only inside MPI. A
+ * poller calls MPI anyway. */
+static void advance_library(void)
+{
+    int found;
+    if (!poller)
+        PMPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, fs_job.comm, &found, MPI_STATUS_IGNORE);
+}
+
+void fs_progress_poll(void)
+{
+    poll_once();
+    advance_library();
+}
 
 static void *serve(void *unused)
 {
@@ -138,6 +151,8 @@ void fs_await(bool (*done)(void *), void *argument, struct fs_awaited awaited)
         if (done(argument))
             break;
         const int64_t now = fs_now();
+        if (now - start > CALLER_SPIN)
+            advance_library();
         if (activity != FS_IDLE)
             active = now;
         else if (fs_job.crowded && now - active > CALLER_YIELD)
