@@ -107,7 +107,7 @@ struct fs_peer *stage_begin(void)
 /* Unlocks may have been forged, so every place that the queue has given out is called in turn. */
 static void drain_lock(struct fs_control *control)
 {
-    const uint64_t reader = fs_lock_weight(FS_SHARED), requested = control->requested;
+    const uint64_t reader = UINT64_C(1) << 32, requested = control->requested;
     for (uint64_t writers = 0; writers <= requested % reader; writers++)
         for (uint64_t readers = 0; readers <= requested / reader; readers++) {
             control->released = writers + readers * reader;

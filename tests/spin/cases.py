@@ -1,0 +1,68 @@
+"""Checks the models exhaustively, and that each check finds a fault planted for it."""
+
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from runner import Setup, Skip, Test, execute, require
+
+# Without STARVATION, Spin looks for deadlock and failed assertions. With it, for an endless wait
+# under weak fairness.
+SOUND = [
+    "locks LOCAL=2 REMOTE=1 IMPATIENT",
+    "locks LOCAL=1 REMOTE=2 IMPATIENT",
+    "locks LOCAL=2 REMOTE=1 STARVATION WATCHED=2",
+    "flush CREDIT=5 BUFFERS=1",
+    "flush CREDIT=1 BUFFERS=1 STARVATION",
+]
+# Checked too when TEST_REPEAT asks for a longer run.
+LARGER = [
+    "locks LOCAL=2 REMOTE=1 STARVATION WATCHED=0",
+    "locks LOCAL=1 REMOTE=2 STARVATION WATCHED=1",
+    "flush CREDIT=5 BUFFERS=2",
+    "flush CREDIT=7 BUFFERS=1",
+    "flush CREDIT=5 BUFFERS=1 STARVATION",
+]
+DEADLOCK, BROKEN_RULE, STARVATION = "invalid end state", "assertion violated", "acceptance cycle"
+PLANTED = {
+    "locks LOCAL=1 REMOTE=1 FAULT_WRITER_IGNORES_JOINERS": BROKEN_RULE,
+    "locks LOCAL=1 REMOTE=1 FAULT_GUARD_IGNORED": BROKEN_RULE,
+    "locks LOCAL=1 REMOTE=1 FAULT_GRANTS_ONLY_ON_ARRIVAL": DEADLOCK,
+    "locks LOCAL=2 REMOTE=1 STARVATION WATCHED=2 FAULT_READERS_PASS_WRITERS": STARVATION,
+    "flush CREDIT=3 BUFFERS=1 FAULT_BULK_ACKNOWLEDGED_EARLY": BROKEN_RULE,
+    "flush CREDIT=3 BUFFERS=1 FAULT_NEVER_ASKS_FOR_CREDIT": DEADLOCK,
+    "flush CREDIT=5 BUFFERS=1 FAULT_HURRIES_ONCE": DEADLOCK,
+    "flush CREDIT=1 BUFFERS=1 STARVATION FAULT_WAITS_FOR_LATER_TRANSFERS": STARVATION,
+}
+
+
+def check(configuration: str, finding: str, setup: Setup) -> None:
+    if setup.mpi != "mpich":
+        raise Skip("it uses no MPI, and runs with MPICH's tests")
+    if not shutil.which("spin"):
+        raise Skip("model checking needs spin")
+    name, *macros = configuration.split()
+    liveness = "STARVATION" in macros
+    with tempfile.TemporaryDirectory() as folder:
+        run = partial(execute, seconds=300 * setup.slowdown, cwd=Path(folder))
+        # Spin passes the model's path through a shell.
+        shutil.copy(setup.source / f"tests/spin/{name}.pml", folder)
+        run(["spin", *(f"-D{macro}" for macro in macros), "-a", f"{name}.pml"])
+        flags = ["-O0" if finding else "-O1", "-DNFAIR=3" if liveness else "-DSAFETY"]
+        run(["cc", "-w", *flags, "-o", "pan", "pan.c"])
+        result = run(["./pan", "-n", "-m1000000", "-w22", *(["-a", "-f"] if liveness else [])])
+    if finding:
+        require(re.search(f"^pan:1: {finding}", result.output, re.MULTILINE), result)
+    else:
+        cut_short = re.search("too small|not completed", result.output)
+        require("errors: 0" in result.output and not cut_short, result)
+
+
+def tests() -> Iterator[Test]:
+    larger = LARGER if int(os.environ.get("TEST_REPEAT", "1")) > 1 else []
+    for configuration, finding in (dict.fromkeys(SOUND + larger, "") | PLANTED).items():
+        yield Test(configuration, partial(check, configuration, finding))

@@ -1,0 +1,274 @@
+/* One member's window lock: control.c, with epoch.c for origins on its node, and stream.c, serve.c
+ * and lock_queue.c for the threads of a remote origin. Origins lock and unlock for ever.
+ *
+ * To keep the states finite, `requested` and each `place` are held as their distance from
+ * `released`. Records are served one at a time, since a batch may end between any two.
+ *
+ * LOCAL, REMOTE  how many origins of each kind; REMOTE is 1 or 2
+ * WATCHED        the origin that must not starve; the local ones come first
+ * IMPATIENT      a joiner's deadline may pass at any moment, and not only when all else is stuck */
+
+#define ORIGINS (LOCAL + REMOTE)
+#ifndef STARVATION
+#define WATCHED ORIGINS
+#endif
+
+mtype = { SHARED, EXCLUSIVE, JOINING, LOCK, TRANSFER, UNLOCK, GRANT, LATE_GRANT };
+
+/* struct fs_control */
+byte writers, readers, joiners;
+bit writer_inside;
+
+typedef Turn {
+    mtype mode;
+    short writers_ahead, readers_ahead;
+    bit queued, deferring;
+};
+Turn turn[ORIGINS];
+
+/* The stream. A token is the number of its thread. */
+chan records = [4 * REMOTE] of { mtype, byte, mtype, bit };
+chan grants = [REMOTE] of { byte, mtype };
+byte unserved[ORIGINS];
+
+/* For the checks alone. */
+mtype holds[ORIGINS];
+byte applied[ORIGINS];
+bit waiting;
+hidden byte k;
+
+#define NO_WRITER_AHEAD(i) (turn[i].writers_ahead <= 0)
+#define AT_THE_HEAD(i) (turn[i].writers_ahead == 0 && turn[i].readers_ahead == 0)
+#define READER_MAY(i) NO_WRITER_AHEAD(i)
+#define WRITER_MAY(i) (AT_THE_HEAD(i) && joiners == 0 && !writer_inside)
+#define APPLIES(guarded) (!(guarded && lock_deferred))
+#define WORTH_A_POLL(i) (waiter[i] && (MAY_COUNT(i) || MAY_ENTER(i)))
+
+#ifdef IMPATIENT
+#define MAY_COUNT(i) turn[i].deferring
+#else
+#define MAY_COUNT(i) (turn[i].deferring && NO_WRITER_AHEAD(i))
+#endif
+
+#ifdef FAULT_WRITER_IGNORES_JOINERS
+#undef WRITER_MAY
+#define WRITER_MAY(i) AT_THE_HEAD(i)
+#endif
+#ifdef FAULT_GUARD_IGNORED
+#undef APPLIES
+#define APPLIES(guarded) true
+#endif
+#ifdef FAULT_GRANTS_ONLY_ON_ARRIVAL
+#undef WORTH_A_POLL
+#define WORTH_A_POLL(i) false
+#endif
+#ifdef FAULT_READERS_PASS_WRITERS
+#undef READER_MAY
+#undef WRITER_MAY
+#define READER_MAY(i) (!writer_inside)
+#define WRITER_MAY(i) (NO_WRITER_AHEAD(i) && readers + joiners == 0 && !writer_inside)
+#endif
+
+#define MAY_ENTER(i) \
+    (turn[i].mode == SHARED && READER_MAY(i) || turn[i].mode == EXCLUSIVE && WRITER_MAY(i) || \
+     turn[i].mode == JOINING && !turn[i].deferring && !writer_inside)
+
+/* The two halves of fs_lock_request. */
+inline request(i, wanted)
+{
+    d_step {
+        turn[i].mode = wanted;
+        turn[i].queued = true;
+        turn[i].writers_ahead = writers;
+        turn[i].readers_ahead = (wanted == EXCLUSIVE -> readers : 0);
+        turn[i].deferring = wanted == JOINING && writers > 0;
+        writers = writers + (wanted == EXCLUSIVE);
+        readers = readers + (wanted == SHARED)
+    }
+}
+
+inline count_if_undeferred(i)
+{
+    d_step { joiners = joiners + (turn[i].mode == JOINING && !turn[i].deferring) }
+}
+
+/* The two halves of fs_lock_take. */
+inline count_joiner(i)
+{
+    d_step { MAY_COUNT(i); turn[i].deferring = false; joiners++ }
+}
+
+inline enter(i)
+{
+    d_step {
+        for (k : 0 .. ORIGINS - 1) {
+            assert(holds[k] == 0 || holds[k] != EXCLUSIVE && turn[i].mode != EXCLUSIVE)
+        }
+        holds[i] = turn[i].mode;
+        writer_inside = writer_inside || turn[i].mode == EXCLUSIVE;
+        turn[i].mode = 0;
+        turn[i].queued = false;
+        turn[i].writers_ahead = 0;
+        turn[i].readers_ahead = 0
+    }
+}
+
+/* The two halves of fs_lock_release. */
+inline leave(i, held)
+{
+    d_step {
+        assert(holds[i] == held);
+        holds[i] = 0;
+        writer_inside = writer_inside && held != EXCLUSIVE;
+        joiners = joiners - (held == JOINING)
+    }
+}
+
+inline pass_on(held)
+{
+    d_step {
+        writers = writers - (held == EXCLUSIVE);
+        readers = readers - (held == SHARED);
+        for (k : 0 .. ORIGINS - 1) {
+            if
+            :: turn[k].queued && held == EXCLUSIVE && turn[k].writers_ahead >= 0 ->
+                turn[k].writers_ahead--
+            :: turn[k].mode == EXCLUSIVE && held == SHARED && turn[k].readers_ahead >= 0 ->
+                turn[k].readers_ahead--
+            :: else
+            fi
+        }
+        held = 0
+    }
+}
+
+inline choose_mode()
+{
+    if
+    :: mode = SHARED
+    :: mode = EXCLUSIVE
+    :: mode = JOINING
+    fi;
+    waiting = waiting || _pid == WATCHED
+}
+
+/* fs_epoch_lock */
+active [LOCAL] proctype node_mate()
+{
+    mtype mode;
+    do
+    :: atomic { choose_mode(); request(_pid, mode) }
+        if
+        :: atomic { mode == JOINING && !turn[_pid].deferring -> count_if_undeferred(_pid) }
+        :: count_joiner(_pid)
+        :: mode != JOINING
+        fi;
+        atomic { MAY_ENTER(_pid) -> enter(_pid); waiting = waiting && _pid != WATCHED }
+        leave(_pid, mode);
+        pass_on(mode)
+    od
+}
+
+inline issue(kind, guarded)
+{
+    records ! kind, _pid, mode, guarded;
+    unserved[_pid]++
+}
+
+/* fs_stream_lock, and then the unlock and its flush. */
+active [REMOTE] proctype remote_thread()
+{
+    mtype mode, grant;
+    bit with_unlock;
+    do
+    :: atomic {
+            choose_mode();
+            issue(LOCK, false);
+            issue(TRANSFER, true);
+            if
+            :: with_unlock = true; issue(UNLOCK, true)
+            :: skip
+            fi
+        }
+        atomic {
+            grants ?? eval(_pid), grant;
+            if
+            :: grant == LATE_GRANT -> issue(TRANSFER, false); with_unlock = false
+            :: else
+            fi;
+            grant = 0
+        }
+        if
+        :: d_step { !with_unlock; issue(UNLOCK, false) }
+        :: with_unlock
+        fi;
+        d_step {
+            unserved[_pid] == 0;
+            assert(applied[_pid] == 1 && holds[_pid] == 0);
+            applied[_pid] = 0; mode = 0; with_unlock = 0;
+            waiting = waiting && _pid != WATCHED
+        }
+    od
+}
+
+/* fs_lock_take, and the answer if it succeeds. */
+inline take(i, answer)
+{
+    if
+    :: count_joiner(i)
+    :: !turn[i].deferring || !NO_WRITER_AHEAD(i)
+    fi;
+    d_step {
+        waiter[i] = !MAY_ENTER(i);
+        lock_deferred = (answer == GRANT -> waiter[i] : lock_deferred);
+        if
+        :: !waiter[i] -> enter(i); grants ! i, answer
+        :: else
+        fi
+    }
+}
+
+inline grant_if_waiting(i)
+{
+    if
+    :: waiter[i] -> take(i, LATE_GRANT)
+    :: else
+    fi
+}
+
+/* poll: fs_lock_queue_grant, and then serve_record. It rests while a poll would do nothing. */
+active proctype target()
+{
+    mtype kind, mode;
+    byte who;
+    bit guarded, lock_deferred, waiter[ORIGINS];
+    do
+    :: len(records) > 0 || WORTH_A_POLL(LOCAL) || WORTH_A_POLL(ORIGINS - 1) ->
+        grant_if_waiting(LOCAL);
+#if REMOTE == 2
+        grant_if_waiting(LOCAL + 1);
+#endif
+        if
+        :: empty(records)
+        :: atomic {
+                records ? kind, who, mode, guarded;
+                if
+                :: kind == LOCK -> request(who, mode)
+                :: kind == TRANSFER && APPLIES(guarded) -> assert(holds[who]); applied[who]++
+                :: kind == UNLOCK && APPLIES(guarded) -> leave(who, mode)
+                :: else -> kind = 0
+                fi
+            }
+            if
+            :: kind == LOCK -> count_if_undeferred(who); take(who, GRANT)
+            :: kind == UNLOCK -> pass_on(mode)
+            :: else
+            fi;
+            d_step { unserved[who]--; kind = 0; who = 0; mode = 0; guarded = 0 }
+        fi
+    od
+}
+
+#ifdef STARVATION
+ltl served { [] (waiting -> <> !waiting) }
+#endif
