@@ -104,16 +104,18 @@ struct fs_peer *stage_begin(void)
     return peer;
 }
 
-/* Unlocks may have been forged, so every place that the queue has given out is called in turn. */
+/* Unlocks may have been forged, so every place that the queue has given out is called in turn, with
+ * nobody inside. */
 static void drain_lock(struct fs_control *control)
 {
     const uint64_t reader = UINT64_C(1) << 32, requested = control->requested;
     for (uint64_t writers = 0; writers <= requested % reader; writers++)
         for (uint64_t readers = 0; readers <= requested / reader; readers++) {
             control->released = writers + readers * reader;
+            control->gate = 0;
             fs_serve_deferred();
         }
-    control->requested = control->released = 0;
+    control->requested = control->released = control->gate = 0;
 }
 
 static void drain_fetches(struct fs_peer *peer)

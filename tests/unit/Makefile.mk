@@ -10,10 +10,3 @@ tests_unit_unit_SOURCES = tests/unit/main.c tests/unit/unit.h tests/unit/arena.c
 tests_unit_unit_CPPFLAGS = $(AM_CPPFLAGS) $(CHECK_CFLAGS)
 tests_unit_unit_LDADD = tests/harness/libharness.la mpi_shim/libcore.la $(CHECK_LIBS)
 tests_unit_unit_LDFLAGS = $(TEST_LINK)
-
-EXTRA_DIST += tests/unit/cases.py
-
-# These tests build their own programs.
-EXTRA_DIST += tests/fuzz/cases.py tests/fuzz/mock_channel.c tests/fuzz/mock_channel.h \
-	tests/fuzz/seeds.c tests/fuzz/stage.c tests/fuzz/stage.h tests/fuzz/steps.h tests/fuzz/wire.c \
-	tests/spin/cases.py tests/spin/flush.pml tests/spin/locks.pml

@@ -1,3 +1,4 @@
+#include "mpi_shim/engine/direct.h"
 #include "mpi_shim/engine/stripes.h"
 #include "tests/unit/pattern.h"
 #include "tests/unit/unit.h"
@@ -10,8 +11,8 @@ static char source[2 * PATTERN_REACH], actual[sizeof source], expected[sizeof so
 static void prepare_memory(void)
 {
     randomise(source, sizeof source);
-    memset(actual, 1, sizeof actual);
-    memset(expected, 1, sizeof expected);
+    randomise(actual, sizeof actual);
+    memcpy(expected, actual, sizeof actual);
 }
 
 /* Returns how many of the pattern's bytes have now been seen. */
@@ -119,10 +120,45 @@ START_TEST(a_layout_streams_through_pieces_of_any_size)
 }
 END_TEST
 
+/* The owner's address only picks the locks, so it can put a boundary under any byte. */
+START_TEST(an_atomic_transfer_is_whole_across_a_lock_boundary)
+{
+    static struct fs_arena_header header;
+    static char fetched[PATTERN_BYTES];
+    fs_node = (struct fs_node){.arenas = (char *)&header, .size = 1};
+    FOR_ROUNDS(3000) {
+        pattern_random(&one, 1);
+        pattern_random(&other, 1);
+        const struct pattern *from = other.size >= one.size && one_in(2) ? &other : &one;
+        struct fs_layout flat;
+        fs_layout_contiguous(&flat, one.size);
+        const bool fetching = fs_layout_is_disjoint(&one.layout) && one_in(2);
+        const struct fs_transfer transfer = {.action = fetching ? FS_FETCH : FS_ACCUMULATE,
+                                             .op = FS_SUM,
+                                             .element = FS_UINT8,
+                                             .target = &one.layout,
+                                             .source = source + PATTERN_REACH,
+                                             .source_layout = &from->layout,
+                                             .result = fetched,
+                                             .result_layout = &flat};
+        prepare_memory();
+        char *there = fs_at(NULL, 8 * FS_STRIPE_BYTES - one.byte[between(0, one.size - 1)]);
+        fs_direct_transfer(&transfer, actual + PATTERN_REACH, there, 0);
+        for (int i = 0; i < one.size; i++) {
+            char *to = &expected[PATTERN_REACH + one.byte[i]];
+            VERIFY(!fetching || fetched[i] == *to, "byte %d was fetched wrongly", i);
+            *to = (char)(*to + source[PATTERN_REACH + from->byte[i]]);
+        }
+        VERIFY_TRUE(memcmp(actual, expected, sizeof actual) == 0);
+    }
+}
+END_TEST
+
 void add_cursors(TCase *tests)
 {
     tcase_add_test(tests, strips_of_any_limit_visit_every_byte_in_order);
     tcase_add_test(tests, a_clipped_strip_has_whole_elements_under_one_lock);
+    tcase_add_test(tests, an_atomic_transfer_is_whole_across_a_lock_boundary);
     tcase_add_test(tests, unlike_layouts_zip_byte_for_byte);
     tcase_add_test(tests, a_layout_streams_through_pieces_of_any_size);
 }

@@ -20,6 +20,20 @@ START_TEST(random_layouts_match_their_twins_and_are_normal)
 }
 END_TEST
 
+START_TEST(the_shortcut_for_rows_gives_the_same_layout)
+{
+    FOR_ROUNDS(300) {
+        const int run = between(1, 5), count = between(1, 4), stride = between(0, 7);
+        pattern.size = 0;
+        pattern_add_run(&pattern, 0, run);
+        pattern_repeat(&pattern, count, stride);
+        fs_layout_rows(&pattern.layout, run, count, stride);
+        pattern_verify(&pattern, &pattern.layout);
+        VERIFY_TRUE(fs_layout_is_contiguous(&pattern.layout) == (count == 1 || stride == run));
+    }
+}
+END_TEST
+
 START_TEST(a_copy_outlives_the_lists)
 {
     FOR_ROUNDS(300) {
@@ -96,6 +110,7 @@ END_TEST
 void add_layouts(TCase *tests)
 {
     tcase_add_test(tests, random_layouts_match_their_twins_and_are_normal);
+    tcase_add_test(tests, the_shortcut_for_rows_gives_the_same_layout);
     tcase_add_test(tests, a_copy_outlives_the_lists);
     tcase_add_test(tests, what_is_called_disjoint_touches_no_byte_twice);
     tcase_add_test(tests, a_dense_descriptor_is_one_run_and_a_zero_count_none);
