@@ -7,6 +7,7 @@
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static LIST_HEAD(, fs_group) groups;
+static unsigned long groups_made;
 static struct fs_group *default_group;
 
 int fs_group_rank_of(const struct fs_group *group, int proc)
@@ -27,6 +28,7 @@ struct fs_group *fs_group_new(const int *world_ranks, int size)
     group->rank = fs_group_rank_of(group, fs_armci.rank);
     group->comm = MPI_COMM_NULL;
     pthread_mutex_lock(&lock);
+    group->serial = ++groups_made;
     LIST_INSERT_HEAD(&groups, group, link);
     pthread_mutex_unlock(&lock);
     return group;
@@ -90,11 +92,24 @@ void fs_groups_stop(void)
     }
 }
 
+/* Copies outlive ARMCI_Group_free, so their state is not touched until it is known to exist. */
+static bool is_alive(const ARMCI_Group *group)
+{
+    pthread_mutex_lock(&lock);
+    const struct fs_group *known =
+        group->state == fs_armci.world ? fs_armci.world : LIST_FIRST(&groups);
+    while (known && known != group->state)
+        known = LIST_NEXT(known, link);
+    const bool alive = known && known->serial == group->serial;
+    pthread_mutex_unlock(&lock);
+    return alive;
+}
+
 static struct fs_group *state_of(const char *call, const ARMCI_Group *group)
 {
     fs_check_running(call);
     fs_check_pointer(call, "the group", group);
-    if (!group->state)
+    if (!is_alive(group))
         fs_die("%s: the group has been freed, or was never created", call);
     return group->state;
 }
@@ -128,6 +143,7 @@ static void publish(const char *call, struct fs_group *state, ARMCI_Group *group
     *group = (ARMCI_Group){.comm = fs_group_comm(state),
                            .reserved_comm = MPI_COMM_NULL,
                            .state = state,
+                           .serial = state->serial,
                            .rank = state->rank,
                            .size = state->size};
 }

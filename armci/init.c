@@ -160,11 +160,24 @@ static void set_up(MPI_Comm comm)
     fs_notify_start();
 }
 
+/* A nested Init joins the running one, which cannot change its ranks. */
+static void check_communicator(const char *call, MPI_Comm comm)
+{
+    int relation;
+    if (comm == MPI_COMM_NULL)
+        fs_die("%s: the communicator is MPI_COMM_NULL", call);
+    if (depth == 0)
+        return;
+    PMPI_Comm_compare(comm, fs_armci.internal, &relation);
+    if (relation != MPI_CONGRUENT)
+        fs_die("%s: ARMCI is running on other ranks than the communicator's; call ARMCI_Finalize "
+               "first",
+               call);
+}
+
 static int initialize(const char *call, int *argc, char ***argv, int thread_level, MPI_Comm comm)
 {
     int provided;
-    if (comm == MPI_COMM_NULL)
-        fs_die("%s: the communicator is MPI_COMM_NULL", call);
     start_mpi(call, argc, argv, thread_level);
     PMPI_Query_thread(&provided);
     if (thread_level == MPI_THREAD_MULTIPLE && provided != MPI_THREAD_MULTIPLE)
@@ -197,12 +210,14 @@ FS_PROFILED(ARMCI_Init_thread);
 
 int PARMCI_Init_thread_comm(int thread_level, MPI_Comm comm)
 {
+    check_communicator("ARMCI_Init_thread_comm", comm);
     return initialize("ARMCI_Init_thread_comm", NULL, NULL, thread_level, comm);
 }
 FS_PROFILED(ARMCI_Init_thread_comm);
 
 int PARMCI_Init_mpi_comm(MPI_Comm comm)
 {
+    check_communicator("ARMCI_Init_mpi_comm", comm);
     initialize("ARMCI_Init_mpi_comm", NULL, NULL, MPI_THREAD_SINGLE, comm);
     next_init_is_free = true;
     return 1;

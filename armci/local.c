@@ -59,8 +59,11 @@ int ARMCI_Uses_shm_grp(ARMCI_Group *group)
 void ARMCI_Copy(void *src, void *dst, int bytes)
 {
     fs_check_count(__func__, "the number of bytes", bytes);
-    if (bytes > 0)
-        memmove(dst, src, bytes);
+    if (bytes == 0)
+        return;
+    fs_check_pointer(__func__, "the source", src);
+    fs_check_pointer(__func__, "the destination", dst);
+    memmove(dst, src, bytes);
 }
 
 static void repack(const char *call, bool to_buffer, void *patch, int levels, const int *stride,

@@ -1,5 +1,6 @@
 /* Two-sided messages, and the caller's place in the job. */
 #include "armci/state.h"
+#include "mpi_shim/runtime/clock.h"
 
 static int ask_world(const char *call, int (*query)(MPI_Comm, int *))
 {
@@ -20,7 +21,7 @@ int armci_msg_nproc(void)
     return fs_armci.size ? fs_armci.size : ask_world(__func__, PMPI_Comm_size);
 }
 
-double armci_timer(void) { return PMPI_Wtime(); }
+double armci_timer(void) { return (double)fs_now() / FS_SECOND; }
 
 static void check_message(const char *call, int tag, const void *buffer, int bytes)
 {

@@ -1,25 +1,28 @@
 /* Queue locks after Mellor-Crummey and Scott. A mutex is one word at its host, naming the last
- * place in its queue. Each place is in its owner's memory, so a waiter watches only that. */
+ * place in its queue. Each place is in its owner's memory, so a waiter watches only that.
+ * Words are ints, because Open MPI 4.1 crashes in a native compare-and-swap of anything wider. */
 #include "armci/mutex.h"
 
 #include "armci/allocation.h"
 #include "armci/transfer.h"
 
+#include <limits.h>
 #include <pthread.h>
 #include <stdlib.h>
 
-/* How many of a set's mutexes one rank can hold or await at once. Unused places take no memory. */
+/* How many of a set's mutexes one rank can hold or await at once, as long as every member's places
+ * can be named by an int. Unused places take no memory. */
 enum { PLACES = 16384, NOBODY = 0 };
 
 /* Others add to these once, and the owner takes the value and leaves 0. */
 struct place {
-    int64_t granted, successor;
+    int granted, successor;
 };
 
 /* A member's block. */
 struct block {
     struct place places[PLACES];
-    int64_t tails[];
+    int tails[];
 };
 
 struct claim {
@@ -45,7 +48,7 @@ struct attempt {
     const char *call;
     armcix_mutex_hdl_t set;
     int mutex, proc;
-    int64_t *tail;
+    int *tail;
 };
 
 static struct attempt begin(const char *call, armcix_mutex_hdl_t set, int mutex, int proc)
@@ -57,56 +60,57 @@ static struct attempt begin(const char *call, armcix_mutex_hdl_t set, int mutex,
     if (host < 0)
         fs_die("%s: rank %d is not in the group that created the mutexes", call, proc);
     const struct fs_member *member = &set->window->member[host];
-    const int count = (int)((member->size - sizeof(struct block)) / sizeof(int64_t));
+    const int count = (int)((member->size - sizeof(struct block)) / sizeof(int));
     if (mutex < 0 || mutex >= count)
         fs_die("%s: mutex %d is out of range; rank %d hosts %d", call, mutex, proc, count);
     return (struct attempt){call, set, mutex, proc, &((struct block *)member->base)->tails[mutex]};
 }
 
-static int64_t name_of(const struct attempt *attempt, const struct claim *claim)
+static int name_of(const struct attempt *attempt, const struct claim *claim)
 {
-    return 1 + claim->place + (int64_t)PLACES * attempt->set->group->rank;
+    return 1 + claim->place * attempt->set->group->size + attempt->set->group->rank;
 }
 
-static struct place *place_named(const struct attempt *attempt, int64_t name)
+static struct place *place_named(const struct attempt *attempt, int name)
 {
-    const struct fs_member *owner = &attempt->set->window->member[(name - 1) / PLACES];
-    return &((struct block *)owner->base)->places[(name - 1) % PLACES];
+    const struct fs_window *window = attempt->set->window;
+    const struct fs_member *owner = &window->member[(name - 1) % window->size];
+    return &((struct block *)owner->base)->places[(name - 1) / window->size];
 }
 
-static int owner_of(const struct attempt *attempt, int64_t name)
+static int owner_of(const struct attempt *attempt, int name)
 {
-    return attempt->set->group->world_ranks[(name - 1) / PLACES];
+    return attempt->set->group->world_ranks[(name - 1) % attempt->set->group->size];
 }
 
 /* With `expected`, only if that is what the word holds. */
-static int64_t exchange(const struct attempt *attempt, int proc, int64_t *word, int64_t value,
-                        const int64_t *expected)
+static int exchange(const struct attempt *attempt, int proc, int *word, int value,
+                    const int *expected)
 {
-    int64_t old;
+    int old;
     fs_fetch_element((struct fs_call){.name = attempt->call,
                                       .proc = proc,
                                       .op = expected ? FS_COMPARE_SWAP : FS_REPLACE,
-                                      .element = FS_INT64,
+                                      .element = FS_INT32,
                                       .operand = expected},
                      &value, &old, word);
     return old;
 }
 
-static void tell(const struct attempt *attempt, int proc, int64_t *word, int64_t value)
+static void tell(const struct attempt *attempt, int proc, int *word, int value)
 {
-    struct fs_call call = fs_acc_call(attempt->call, proc, ARMCI_ACC_LNG, &(long){1});
+    struct fs_call call = fs_acc_call(attempt->call, proc, ARMCI_ACC_INT, &(int){1});
     call.urgency = FS_NOW;
     fs_contiguous(call, &value, word, sizeof value);
 }
 
 __attribute__((no_sanitize("thread"))) static bool is_set(void *word)
 {
-    return *(volatile int64_t *)word != 0;
+    return *(volatile int *)word != 0;
 }
 
 /* The load only hints. The exchange is what waits for the teller to have finished. */
-static int64_t hear(const struct attempt *attempt, int64_t *word)
+static int hear(const struct attempt *attempt, int *word)
 {
     const struct fs_awaited awaited = {"a mutex", fs_armci.peer_of[attempt->proc],
                                        attempt->set->window->number};
@@ -132,13 +136,13 @@ static struct claim *take_claim(const struct attempt *attempt, bool will_wait)
     struct claim *claim = LIST_FIRST(&set->spare);
     if (claim) {
         LIST_REMOVE(claim, link);
-    } else if (set->places_made < PLACES) {
+    } else if (set->places_made < fs_min(PLACES, INT_MAX / set->group->size)) {
         claim = fs_calloc(1, sizeof *claim);
         claim->place = set->places_made++;
         *place_named(attempt, name_of(attempt, claim)) = (struct place){0};
     } else {
         fs_die("%s: the caller holds %d mutexes of one set, which is the limit", attempt->call,
-               PLACES);
+               set->places_made);
     }
     pthread_mutex_unlock(&lists);
     claim->mutex = attempt->mutex;
@@ -159,8 +163,8 @@ static void file_claim(armcix_mutex_hdl_t set, struct claim *claim, bool held)
 static void lock(struct attempt attempt)
 {
     struct claim *claim = take_claim(&attempt, true);
-    const int64_t mine = name_of(&attempt, claim);
-    const int64_t ahead = exchange(&attempt, attempt.proc, attempt.tail, mine, NULL);
+    const int mine = name_of(&attempt, claim);
+    const int ahead = exchange(&attempt, attempt.proc, attempt.tail, mine, NULL);
     if (ahead != NOBODY) {
         tell(&attempt, owner_of(&attempt, ahead), &place_named(&attempt, ahead)->successor, mine);
         hear(&attempt, &place_named(&attempt, mine)->granted);
@@ -179,11 +183,11 @@ static void unlock(struct attempt attempt)
     pthread_mutex_unlock(&lists);
 
     fs_armci.runtime->backend.flush(FS_ALL_PEERS);
-    const int64_t mine = name_of(&attempt, claim);
-    int64_t *successor = &place_named(&attempt, mine)->successor;
+    const int mine = name_of(&attempt, claim);
+    int *successor = &place_named(&attempt, mine)->successor;
     if (is_set(successor) ||
         exchange(&attempt, attempt.proc, attempt.tail, NOBODY, &mine) != mine) {
-        const int64_t next = hear(&attempt, successor);
+        const int next = hear(&attempt, successor);
         tell(&attempt, owner_of(&attempt, next), &place_named(&attempt, next)->granted, 1);
     }
     file_claim(attempt.set, claim, false);
@@ -193,7 +197,7 @@ static armcix_mutex_hdl_t create(const char *call, int count, struct fs_group *g
 {
     fs_check_count(call, "the number of mutexes", count);
     struct fs_window *window =
-        fs_allocate(group, (int64_t)(sizeof(struct block) + count * sizeof(int64_t)));
+        fs_allocate(group, (int64_t)(sizeof(struct block) + count * sizeof(int)));
     if (!window)
         fs_die("%s: some member has no memory for its mutexes", call);
     for (int i = 0; i < count; i++)
@@ -287,8 +291,8 @@ int ARMCIX_Trylock_hdl(armcix_mutex_hdl_t set, int mutex, int proc)
 {
     const struct attempt attempt = begin(__func__, set, mutex, proc);
     struct claim *claim = take_claim(&attempt, false);
-    const bool taken = exchange(&attempt, proc, attempt.tail, name_of(&attempt, claim),
-                                &(int64_t){NOBODY}) == NOBODY;
+    const bool taken =
+        exchange(&attempt, proc, attempt.tail, name_of(&attempt, claim), &(int){NOBODY}) == NOBODY;
     file_claim(set, claim, taken);
     /* Callers try in a loop, and the holder may need this rank to serve it. */
     if (!taken)

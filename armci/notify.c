@@ -1,4 +1,5 @@
-/* A notification is an empty message, sent after a fence. */
+/* A notification is an empty message, sent after a fence. One to the caller itself is only
+ * counted, because MPICH 4.0 can lose such a message once its request is freed. */
 #include "armci/notify.h"
 
 #include "armci/state.h"
@@ -12,26 +13,49 @@ static struct {
 
 void fs_notify_start(void) { counts = fs_calloc(fs_armci.size, sizeof *counts); }
 
-void fs_notify_stop(void) { free(counts); }
+/* A message that nobody awaited would outlive its communicator, and match on a later one. */
+void fs_notify_stop(void)
+{
+    int *sent = fs_calloc(fs_armci.size, sizeof *sent), unread;
+    counts[fs_armci.rank].sent = counts[fs_armci.rank].received;
+    for (int proc = 0; proc < fs_armci.size; proc++)
+        sent[proc] = counts[proc].sent;
+    PMPI_Reduce_scatter_block(sent, &unread, 1, MPI_INT, MPI_SUM, fs_armci.internal);
+    for (int proc = 0; proc < fs_armci.size; proc++)
+        unread -= counts[proc].received;
+    for (; unread > 0; unread--)
+        PMPI_Recv(NULL, 0, MPI_BYTE, MPI_ANY_SOURCE, FS_TAG_NOTIFY, fs_armci.internal,
+                  MPI_STATUS_IGNORE);
+    free(sent);
+    free(counts);
+}
 
 int armci_notify(int proc)
 {
     MPI_Request request;
     fs_check_rank(__func__, proc);
     fs_armci.runtime->backend.flush(fs_armci.peer_of[proc]);
-    PMPI_Isend(NULL, 0, MPI_BYTE, proc, FS_TAG_NOTIFY, fs_armci.internal, &request);
-    PMPI_Request_free(&request);
+    if (proc != fs_armci.rank) {
+        PMPI_Isend(NULL, 0, MPI_BYTE, proc, FS_TAG_NOTIFY, fs_armci.internal, &request);
+        PMPI_Request_free(&request);
+    }
     return ++counts[proc].sent;
 }
+
+static bool has_notified_itself(void *times) { return counts[fs_armci.rank].sent >= *(int *)times; }
 
 int armci_notify_wait(int proc, int *number)
 {
     MPI_Request request;
     fs_check_rank(__func__, proc);
-    PMPI_Irecv(NULL, 0, MPI_BYTE, proc, FS_TAG_NOTIFY, fs_armci.internal, &request);
-    fs_armci.runtime->await_request(&request, MPI_STATUS_IGNORE,
-                                    (struct fs_awaited){__func__, fs_armci.peer_of[proc], -1});
-    const int received = ++counts[proc].received;
+    const struct fs_awaited awaited = {__func__, fs_armci.peer_of[proc], -1};
+    int received = ++counts[proc].received;
+    if (proc == fs_armci.rank) {
+        fs_armci.runtime->await(has_notified_itself, &received, awaited);
+    } else {
+        PMPI_Irecv(NULL, 0, MPI_BYTE, proc, FS_TAG_NOTIFY, fs_armci.internal, &request);
+        fs_armci.runtime->await_request(&request, MPI_STATUS_IGNORE, awaited);
+    }
     if (number)
         *number = received;
     return received;

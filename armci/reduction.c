@@ -1,8 +1,8 @@
 /* Reductions and selections. */
 #include "armci/domain.h"
 
+#include <ctype.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,6 +22,8 @@ struct operator_name {
     enum operands operands;
 };
 
+/* Global Arrays passes Fortran's strings on without a terminator, so only the start can count. A
+ * name is listed before any that it begins with. */
 static struct operator_name find_operator(const char *call, const char *text, int type)
 {
     const struct operator_name known[] = {
@@ -34,13 +36,13 @@ static struct operator_name find_operator(const char *call, const char *text, in
     fs_check_pointer(call, "the operator", text);
     if ((unsigned)type > ARMCI_DOUBLE)
         fs_die("%s: type %d is not one of ARMCI_INT to ARMCI_DOUBLE", call, type);
-    char word[8] = "", rest;
-    const bool one_word = sscanf(text, "%7s %c", word, &rest) == 1;
-    for (size_t i = 0; one_word && i < sizeof known / sizeof *known; i++) {
-        if (strcasecmp(word, known[i].name) != 0)
+    while (isspace((unsigned char)*text))
+        text++;
+    for (size_t i = 0; i < sizeof known / sizeof *known; i++) {
+        if (strncasecmp(text, known[i].name, strlen(known[i].name)) != 0)
             continue;
         if (known[i].operands >= TRUTHS && type >= ARMCI_FLOAT)
-            fs_die("%s: operator \"%s\" is for integers only", call, word);
+            fs_die("%s: operator \"%s\" is for integers only", call, known[i].name);
         return known[i];
     }
     fs_die("%s: operator \"%.40s\" is not one of + * max min absmax absmin && || & | land lor band "

@@ -58,16 +58,28 @@ static bool make_subarray(const struct fs_layout *layout, enum fs_element elemen
     return true;
 }
 
+/* Open MPI takes a stride of -1 byte to mean the inner type's extent, so that one is spelt out. */
+static void make_level(struct fs_level level, int length, MPI_Datatype inner, MPI_Datatype *type)
+{
+    if (level.stride != -1) {
+        PMPI_Type_create_hvector((int)level.count, length, level.stride, inner, type);
+        return;
+    }
+    MPI_Aint *displacements = malloc((size_t)level.count * sizeof *displacements);
+    for (int64_t i = 0; displacements && i < level.count; i++)
+        displacements[i] = -i;
+    PMPI_Type_create_hindexed_block((int)level.count, length, displacements, inner, type);
+    free(displacements);
+}
+
 static void make_hvectors(const struct fs_layout *layout, enum fs_element element,
                           MPI_Datatype *type)
 {
-    PMPI_Type_create_hvector((int)layout->level[0].count,
-                             (int)(layout->run / fs_element_size[element]), layout->level[0].stride,
-                             fs_element_to_mpi(element), type);
+    make_level(layout->level[0], (int)(layout->run / fs_element_size[element]),
+               fs_element_to_mpi(element), type);
     for (int i = 1; i < layout->levels; i++) {
         MPI_Datatype inner = *type;
-        PMPI_Type_create_hvector((int)layout->level[i].count, 1, layout->level[i].stride, inner,
-                                 type);
+        make_level(layout->level[i], 1, inner, type);
         PMPI_Type_free(&inner);
     }
 }
@@ -128,12 +140,20 @@ static MPI_Datatype derived_type(const struct fs_layout *layout, enum fs_element
     return oldest->type;
 }
 
+/* MPICH 4.0 drops bytes from a derived type that has no gaps, once many types exist. */
+static bool has_no_gaps(const struct fs_layout *layout)
+{
+    for (int64_t i = 1; i < layout->listed; i++)
+        if (layout->offsets[i] != layout->offsets[i - 1] + layout->run)
+            return false;
+    return layout->levels == 0;
+}
+
 struct fs_mpi_buffer fs_layout_to_mpi(const struct fs_layout *layout, enum fs_element element)
 {
-    if (fs_layout_is_contiguous(layout))
+    if (has_no_gaps(layout))
         return (struct fs_mpi_buffer){fs_element_to_mpi(element),
-                                      (int)(layout->size / fs_element_size[element]),
-                                      layout->offset};
+                                      (int)(layout->size / fs_element_size[element]), layout->low};
     return (struct fs_mpi_buffer){derived_type(layout, element), 1,
                                   layout->listed ? layout->low : layout->offset};
 }

@@ -4,7 +4,8 @@ tests: all
 	$(MAKE) $(AM_MAKEFLAGS) $(check_LTLIBRARIES) $(check_PROGRAMS)
 
 check_LTLIBRARIES = tests/harness/libharness.la tests/harness/yield.la tests/harness/delay.la
-tests_harness_libharness_la_SOURCES = tests/harness/harness.c tests/harness/harness.h
+tests_harness_libharness_la_SOURCES = tests/harness/harness.c tests/harness/harness.h \
+	tests/harness/process.c tests/harness/process.h
 
 # Libtool builds a shared object only if it is given somewhere to install it.
 PRELOAD_LDFLAGS = -module -avoid-version -shared -rpath $(abs_builddir)

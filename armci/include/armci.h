@@ -54,7 +54,7 @@ typedef struct {
     MPI_Comm comm;
     MPI_Comm reserved_comm;
     void *state;
-    void *reserved;
+    unsigned long serial;
     int rank;
     int size;
 } ARMCI_Group;

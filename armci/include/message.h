@@ -17,10 +17,11 @@ enum armci_type_e { ARMCI_INT, ARMCI_LONG, ARMCI_LONG_LONG, ARMCI_FLOAT, ARMCI_D
 /* Start MPI if it is not running, and end it if it is. */
 void armci_msg_init(int *argc, char ***argv);
 void armci_msg_finalize(void);
-/* These four need only MPI to be running. */
+/* These three need only MPI to be running. */
 int armci_msg_me(void);
 int armci_msg_nproc(void);
 void armci_msg_abort(int code);
+/* Seconds since a fixed moment. */
 double armci_timer(void);
 
 /* `received` may be NULL. armci_msg_rcvany returns the sender. */
@@ -53,7 +54,8 @@ void armci_exchange_address_grp(void *pointers[], int count, ARMCI_Group *group)
 /* Reductions in place, with the result on every member. `op` is one of
  *     + * max min absmax absmin
  * or, for integers,
- *     && land || lor & band | bor or */
+ *     && land || lor & band | bor or
+ * Whatever follows the operator is ignored, so it needs no terminator. */
 void armci_msg_gop_scope(int scope, void *x, int count, char *op, int type);
 void armci_msg_igop(int *x, int count, char *op);
 void armci_msg_lgop(long *x, int count, char *op);

@@ -19,13 +19,21 @@ struct call {
     const struct fs_transfer *transfer;
 };
 
+/* Complex numbers are added by parts. Open MPI 4.1 adds a lone complex float as an integer. */
+static enum fs_element part_of(enum fs_element element)
+{
+    if (element == FS_COMPLEX_FLOAT)
+        return FS_FLOAT;
+    return element == FS_COMPLEX_DOUBLE ? FS_DOUBLE : element;
+}
+
 /* One MPI call, whose local side is `layout` at `local`. */
 static void call_mpi(const struct call *call, const void *local, const struct fs_layout *layout,
                      int64_t displacement, const struct fs_layout *target)
 {
     const struct fs_transfer *transfer = call->transfer;
-    const struct fs_mpi_buffer here = fs_layout_to_mpi(layout, transfer->element);
-    const struct fs_mpi_buffer there = fs_layout_to_mpi(target, transfer->element);
+    const struct fs_mpi_buffer here = fs_layout_to_mpi(layout, part_of(transfer->element));
+    const struct fs_mpi_buffer there = fs_layout_to_mpi(target, part_of(transfer->element));
     char *address = fs_at(local, here.offset);
     displacement += there.offset;
     if (transfer->action == FS_PUT)
@@ -105,7 +113,7 @@ static void move(const struct call *call, const void *local, const struct fs_lay
                  int64_t displacement, const struct fs_layout *target)
 {
     const struct fs_transfer *transfer = call->transfer;
-    const int size = fs_element_size[transfer->element];
+    const int size = fs_element_size[part_of(transfer->element)];
     const bool repeats = may_repeat(transfer->action == FS_GET ? layout : target);
     if (repeats || prefers_rows(layout, target) || !suits_datatype(layout, size) ||
         !suits_datatype(target, size))

@@ -22,7 +22,7 @@ struct traffic {
     int rank;
     bool pending;   /* some is not locally complete */
     bool written;   /* some is a put or an accumulate */
-    bool settled;   /* some of that is locally complete, so later transfers must follow it */
+    bool settled;   /* the caller has waited for some of that, so later transfers must follow it */
     bool only_sums; /* of one element type, which MPI keeps in order by itself */
     enum fs_element summed;
 };
@@ -44,15 +44,21 @@ static void leave(void)
         pthread_mutex_unlock(&lock);
 }
 
+static void complete_locally(struct traffic *to)
+{
+    if (to->pending)
+        PMPI_Win_flush_local(to->rank, to->window->handle);
+    to->pending = false;
+}
+
 static void complete(struct traffic *to, bool remotely)
 {
     if (!to->window)
         return;
     if (remotely && to->written)
         PMPI_Win_flush(to->rank, to->window->handle);
-    else if (to->pending)
-        PMPI_Win_flush_local(to->rank, to->window->handle);
-    to->pending = false;
+    else
+        complete_locally(to);
     to->settled = to->written;
     if (remotely || !to->written) {
         LIST_REMOVE(to, link);
@@ -91,16 +97,15 @@ static fs_ticket transfer(struct fs_window *common, const struct fs_transfer *tr
         to->only_sums = more_sums;
     }
     to->written |= fs_has_source(transfer);
-    const bool done = fs_native_issue(window->handle, transfer);
-    to->pending |= !done;
-    to->settled |= done;
-    if (transfer->urgency == FS_NOW)
+    to->pending |= !fs_native_issue(window->handle, transfer);
+    const bool now = transfer->urgency == FS_NOW || transfer->action == FS_FETCH;
+    if (now)
         complete(to, true);
     else if (fs_has_source(transfer) && transfer->target->size <= FS_LARGEST_ELEMENT)
-        complete(to, transfer->action == FS_FETCH);
-    const bool pending = to->window && to->pending;
+        complete_locally(to);
     leave();
-    return pending ? 1 : FS_DONE;
+    /* FS_DONE would make the next transfer follow this one, at the price of a round trip. */
+    return now ? FS_DONE : 1;
 }
 
 static void wait(int peer, fs_ticket ticket)

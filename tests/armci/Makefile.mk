@@ -1,8 +1,7 @@
 check_PROGRAMS += tests/armci/steps tests/armci/misuse tests/armci/profiling
 check_LTLIBRARIES += tests/armci/libsupport.la tests/armci/saboteur.la tests/armci/pmpi_tool.la
 
-tests_armci_libsupport_la_SOURCES = tests/armci/support.c tests/armci/support.h \
-	tests/armci/process.c
+tests_armci_libsupport_la_SOURCES = tests/armci/support.c tests/armci/support.h
 
 tests_armci_steps_SOURCES = tests/armci/steps.c tests/armci/steps.h tests/armci/abi.c \
 	tests/armci/actor.c tests/armci/allocations.c tests/armci/atomics.c tests/armci/endings.c \

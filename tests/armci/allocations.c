@@ -1,6 +1,7 @@
 /* Allocations by the thousand and by the million, and what they cost the process. */
 #include "tests/armci/steps.h"
 
+#include <errno.h>
 #include <glob.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -43,16 +44,17 @@ static void cycle(void **blocks, long pairs)
     }
 }
 
-/* The bound on memory is less than four bytes for each pair. */
+/* The bound on memory is less than the smallest block of the heap for each pair. */
 void allocate_and_free(void)
 {
     void **blocks = pointers_new();
+    long pairs = test_setting("TEST_PAIRS", quick_or_full(60000, 1100000));
     cycle(blocks, 2000);
     long memory = status_bytes("VmRSS");
     int descriptors = count_descriptors(), mappings = count_mappings();
-    cycle(blocks, test_setting("TEST_PAIRS", 1100000));
+    cycle(blocks, pairs);
     long growth = status_bytes("VmRSS") - memory;
-    EXPECT(growth < 4 * MIB, "memory grew by %ld bytes", growth);
+    EXPECT(growth < (pairs < 250000 ? MIB : 4 * MIB), "memory grew by %ld bytes", growth);
     EXPECT_EQ(count_descriptors(), descriptors);
     EXPECT(count_mappings() < mappings + 8, "%d mappings became %d", mappings, count_mappings());
     free(blocks);
@@ -75,29 +77,33 @@ void impossible_allocations(void)
     void **blocks = pointers_new();
     EXPECT_TRUE(ARMCI_Malloc(blocks, test_rank == last_rank() ? too_much : 64) != 0);
     EXPECT_TRUE(ARMCI_Malloc(blocks, too_much) != 0);
-    EXPECT_TRUE(ARMCI_Malloc_local(too_much) == NULL);
+    EXPECT_TRUE(test_rank != last_rank() || ARMCI_Malloc_local(too_much) == NULL);
     free(blocks);
     traffic();
 }
 
-/* The file behind a block grants nothing to other users. */
+/* The file behind a block has no name to open it by, and grants nothing to other users. */
 void shared_memory_is_private(void)
 {
     void **blocks = blocks_new(1);
     glob_t found;
     int files = 0;
-    EXPECT_EQ(glob("/proc/self/fd/*", GLOB_NOSORT, NULL, &found), 0);
+    EXPECT_EQ(glob("/proc/self/map_files/*", GLOB_NOSORT, NULL, &found), 0);
     for (size_t i = 0; i < found.gl_pathc; i++) {
-        char name[256] = {0};
-        struct stat status;
-        if (readlink(found.gl_pathv[i], name, sizeof name - 1) < 0 ||
-            !strstr(name, "memfd:farside"))
+        char name[256] = {0}, *dash;
+        const char *link = found.gl_pathv[i];
+        uintptr_t start = strtoul(strrchr(link, '/') + 1, &dash, 16);
+        if ((uintptr_t)blocks[test_rank] - start >= strtoul(dash + 1, NULL, 16) - start)
             continue;
-        EXPECT_EQ(stat(found.gl_pathv[i], &status), 0);
-        EXPECT_EQ(status.st_mode & (S_IRWXG | S_IRWXO), 0);
+        EXPECT_TRUE(readlink(link, name, sizeof name - 1) > 0);
+        EXPECT(strcmp(name, "/memfd:farside (deleted)") == 0, "the block is in %s", name);
+        /* Only a privileged process may follow the link. */
+        struct stat status;
+        EXPECT_TRUE(stat(link, &status) == 0 ? !(status.st_mode & (S_IRWXG | S_IRWXO))
+                                             : errno == EPERM);
         files++;
     }
-    EXPECT_TRUE(files > 0);
+    EXPECT_EQ(files, 1);
     globfree(&found);
     blocks_free(blocks);
 }

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 
 from runner import MESSAGES, NATIVE, SHARED, Job, Place, Setup, Test, require
 
-WRITTEN = "a protected page was written"
+MISUSE = "tests/armci/misuse"
+# The second is the kernel's refusal, when MPI has it copy a message into place.
+WRITTEN = "(a protected page was written|Bad address)"
 
 # The call that the line must name, and what its cause must mention.
 CALLS = {
@@ -44,6 +46,9 @@ CALLS = {
     "negative_mutexes": ("ARMCI_Create_mutexes", "-2"),
     "group_stranger": ("ARMCI_Group_create", "55"),
     "group_repeat": ("ARMCI_Group_create", "twice|more than once|repeat"),
+    "group_freed": ("ARMCI_Group_free", "freed"),
+    "other_world": ("ARMCI_Init_mpi_comm", "running on other ranks"),
+    "null_copy": ("ARMCI_Copy", "NULL"),
     "group_rank": ("ARMCI_Absolute_id", "55"),
     "reduction_operator": ("armci_msg_igop", "avg%s"),
     "bitwise_doubles": ("armci_msg_dgop", "&"),
@@ -56,25 +61,42 @@ CALLS = {
 PARTLY_GOOD = ["last_row_over", "last_put_segment", "last_get_segment", "flag_outside"]
 
 
-def refusal(name: str, ranks: int, place: Place) -> Test:
+def refusal_line(name: str) -> str:
     function, cause = CALLS[name]
-    line = f"^farside: rank {ranks - 1}: {function}: .*({cause})"
-    job = Job("tests/armci/misuse", ranks, place, [name], expect=line, fails=True)
+    return f"farside: rank 1: {function}: .*({cause})"
+
+
+def refusal(name: str, place: Place) -> Test:
+    job = Job(MISUSE, 2, place, [name], expect=f"^{refusal_line(name)}", fails=True)
 
     def run(setup: Setup) -> None:
         result = job.run(setup)
-        require(WRITTEN not in result.output, result)
+        require(not re.search(WRITTEN, result.output), result)
         require(len(re.findall("^farside: ", result.output, re.MULTILINE)) == 1, result)
 
     return Test(job.test().name, run)
 
 
-def tests() -> Iterator[Test]:
-    for name in CALLS:
-        yield refusal(name, 2, SHARED)
-    for name in PARTLY_GOOD:
-        yield refusal(name, 2, MESSAGES.tiny())
-        yield refusal(name, 2, NATIVE)
+def every_call() -> Test:
+    expected = {name: f"1: {refusal_line(name)}" for name in CALLS}
     # The protection does notice a write.
-    for name, place in [("good_put", SHARED), ("good_put", MESSAGES.tiny()), ("good_get", SHARED)]:
-        yield Job("tests/armci/misuse", 2, place, [name], expect=WRITTEN, fails=True).test()
+    expected |= dict.fromkeys(["good_put", "good_get"], f"3: {WRITTEN}")
+    job = Job(MISUSE, 2, SHARED, list(expected), label="every call")
+
+    def run(setup: Setup) -> None:
+        output = job.run(setup).output
+        for name, line in expected.items():
+            lines = re.findall(f"^{name}: (.*)", output, re.MULTILINE)
+            require(len(lines) == 1 and re.match(line, lines[0]), f"{name}: {lines}, not /{line}/")
+
+    return Test(job.test().name, run)
+
+
+def tests() -> Iterator[Test]:
+    yield every_call()
+    for name in ("put_before_init", "last_row_over", "fence_after_finalize"):
+        yield refusal(name, SHARED)
+    for name in PARTLY_GOOD:
+        yield refusal(name, MESSAGES.tiny())
+        yield refusal(name, NATIVE)
+    yield Job(MISUSE, 2, MESSAGES.tiny(), ["good_put"], expect=WRITTEN, fails=True).test()

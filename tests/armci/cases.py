@@ -30,7 +30,10 @@ def features() -> Iterator[Job]:
         (TWO_HOSTS.tiny(), 4, 2),
     ]:
         more = "" if place is NATIVE else "flags_seen_by_spinning"
-        more += " no_thread" if place is SHARED else ""
+        if (place, ranks) in [(SHARED, 2), (MESSAGES, 2), (MIXED, 3), (TWO_HOSTS, 2)]:
+            more += f" {BUSY_TARGETS}"
+        if place is not NATIVE:
+            more += " no_thread" if place is SHARED else " one_thread"
         job = running("features", f"features {more}", ranks, place)
         yield job.given(TEST_NODE_SIZE=str(node_size))
 
@@ -43,9 +46,6 @@ def features() -> Iterator[Job]:
 
 
 def progress() -> Iterator[Job]:
-    for place, ranks in [(SHARED, 2), (MESSAGES, 2), (MIXED, 3), (TWO_HOSTS, 2)]:
-        thread = "no_thread" if place is SHARED else "one_thread"
-        yield running("busy targets", f"{thread} {BUSY_TARGETS}", ranks, place)
     steps = f"mpi_init_single init {BUSY_TARGETS} finish"
     yield script("busy targets at MPI_THREAD_SINGLE", steps, 2, MESSAGES)
     steps = "no_thread calls_return_before_target_answers traffic mutexes_exclude"
@@ -81,7 +81,7 @@ def random_programs() -> Iterator[Job]:
     soak = int(os.environ.get("TEST_OPERATIONS", 0))
 
     def random_program(place: Place, ranks: int, threads: int, operations: int) -> Script:
-        start = "mpi_init init" if threads == 1 else "mpi_init init_threads threads_share_a_mutex"
+        start = "mpi_init init" if threads == 1 else "init_threads threads_share_a_mutex"
         label = "random program" + (" with threads" if threads > 1 else "")
         job = script(label, f"{start} random_program finish", ranks, place)
         job = job.given(TEST_OPERATIONS=str(soak or operations), TEST_THREADS=str(threads))

@@ -10,8 +10,9 @@ from runner import MESSAGES, Setup, Test, execute, require
 
 from .script import running
 
-MPI_WRAPPERS = {"MPI_Init", "MPI_Init_thread", "PMPI_Init", "PMPI_Init_thread"}
+MPI_WRAPPERS = {f"{p}MPI_{name}" for p in ("", "P") for name in ("Init", "Init_thread", "Finalize")}
 PROGRAMS = ["steps", "misuse", "profiling"]
+NOT_IN_STEPS = {"misuse", "profiling", "saboteur", "pmpi_tool", "support"}
 
 
 def declared(setup: Setup) -> set[str]:
@@ -43,7 +44,8 @@ def require_library(program: Path, folder: Path) -> None:
     found = re.search(r"libarmci\S* => (\S+)", execute(["ldd", program]).output)
     library = Path(found[1]).resolve() if found else None
     require(library and library.parent == folder.resolve(), f"{program} loads {library}")
-    require("ARMCI_Barrier" in symbols(program, "--undefined-only"), f"{program} has its own ARMCI")
+    imported = symbols(program, "--undefined-only")
+    require(imported & {"ARMCI_Malloc", "PARMCI_Malloc"}, f"{program} has its own ARMCI")
 
 
 def programs_use_this_build(setup: Setup) -> None:
@@ -53,14 +55,14 @@ def programs_use_this_build(setup: Setup) -> None:
 
 def static_link(setup: Setup) -> None:
     """The wrapper of MPI_Init has to come along, or the busy target hangs."""
-    here = setup.source / "tests/armci"
-    others = {"misuse.c", "profiling.c", "saboteur.c", "pmpi_tool.c"}
-    sources = [path for path in sorted(here.glob("*.c")) if path.name not in others]
+    here = setup.build / "tests/armci"
+    names = {path.stem for path in (setup.source / "tests/armci").glob("*.c")}
+    objects = [here / f"{name}.o" for name in sorted(names - NOT_IN_STEPS)]
+    archives = [here / ".libs/libsupport.a", here.parent / "harness/.libs/libharness.a"]
     with tempfile.TemporaryDirectory() as folder:
         program = Path(folder) / "static"
-        flags = ["-D_GNU_SOURCE", f"-I{setup.source}", f"-I{setup.prefix}/include", f"-o{program}"]
-        libraries = [f"{setup.prefix}/lib/libarmci.a", "-lhwloc"]
-        execute([setup.mpicc, *flags, *sources, here.parent / "harness/harness.c", *libraries])
+        library = setup.prefix / "lib/libarmci.a"
+        execute([setup.mpicc, "-o", program, *objects, *archives, library, "-lhwloc"])
         require("libarmci" not in execute(["ldd", program]).output, "it loads libarmci.so")
         job = running("", "binary_layout traffic one_thread target_in_barrier", 2, MESSAGES)
         replace(job, program=program).run(setup)

@@ -119,7 +119,8 @@ void traffic(void)
     blocks_free(blocks);
 }
 
-/* An allocation, a group with one of its own, mutexes, and puts that nobody has fenced. */
+/* An allocation, a group with one of its own, mutexes, puts that nobody has fenced and a
+ * notification that nobody awaits. */
 void leave_things_alive(void)
 {
     static long values[8 * KIB];
@@ -129,6 +130,7 @@ void leave_things_alive(void)
     ARMCIX_Group_dup(&world, &twin);
     EXPECT_EQ(ARMCI_Malloc_group(more, 100, &twin), 0);
     ARMCI_Create_mutexes(1);
+    armci_notify(rank_at(1));
     ARMCI_NbPut(values, blocks[rank_at(1)], sizeof values, rank_at(1), NULL);
     ARMCI_PutValueInt(1, more[rank_at(-1)], rank_at(-1));
     free(blocks);
@@ -152,6 +154,19 @@ void nested_inits(void)
     finalize();
 }
 
+/* One that was left over from an earlier Init would end the wait before the value is there. */
+static void notification_is_fresh(int value)
+{
+    void **blocks = blocks_new(sizeof value);
+    if (test_rank == 0)
+        sleep_milliseconds(2);
+    ARMCI_PutValueInt(value, blocks[rank_at(1)], rank_at(1));
+    armci_notify(rank_at(1));
+    EXPECT_EQ(armci_notify_wait(rank_at(-1), NULL), 1);
+    EXPECT_EQ(*MINE(int, blocks), value);
+    blocks_free(blocks);
+}
+
 void repeated_inits(void)
 {
     enum { WARM_UP = 2, ROUNDS = 12 };
@@ -159,6 +174,7 @@ void repeated_inits(void)
     for (int round = 0; round < ROUNDS; round++) {
         init();
         traffic();
+        notification_is_fresh(round);
         leave_things_alive();
         finalize();
         if (round == WARM_UP)

@@ -88,8 +88,9 @@ void nodes_partition_the_ranks(void)
     }
     ARMCI_Group world;
     ARMCI_Group_get_world(&world);
-    EXPECT_EQ(ARMCI_Uses_shm() != 0, size > 1);
-    EXPECT_EQ(ARMCI_Uses_shm_grp(&world) != 0, size > 1);
+    /* Told otherwise, Global Arrays would put its arrays outside any allocation. */
+    EXPECT_TRUE(ARMCI_Uses_shm());
+    EXPECT_TRUE(ARMCI_Uses_shm_grp(&world));
 }
 
 void node_mates_share_memory(void)

@@ -1,11 +1,15 @@
-/* Makes the one bad call that the command line names, from the last rank.
+/* Makes the bad calls that the command line names, from the last rank. A single call ends the job.
+ * Several are each made by a forked copy of the rank, which saves a launch for each.
  *
- * The job ends with that call, so nobody could look at memory afterwards. Instead the pages that
+ * The process ends with the call, so nobody could look at memory afterwards. Instead the pages that
  * the call could write are read-only beforehand, on both sides, and a write is reported. */
 #include "tests/armci/support.h"
 
+#include <dlfcn.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 /* More than the message path can hold back, so that a premature put would have to land. */
@@ -14,7 +18,8 @@ enum { BYTES = MIB, HALF = BYTES / 2 };
 static char *local, *remote, *end, *freed;
 static int ranks, one = 1, stride = 64, strides[ARMCI_MAX_STRIDE_LEVEL + 1];
 static armci_hdl_t handle;
-static ARMCI_Group world;
+static ARMCI_Group world, stale;
+static bool forked;
 static armcix_mutex_hdl_t set;
 
 /* Two good segments, and then `last`. */
@@ -80,6 +85,9 @@ static armci_giov_t *ending_in(char *last, int bytes, bool get)
     X(negative_mutexes, ARMCI_Create_mutexes(-2)) \
     X(group_stranger, ARMCI_Group_create(2, INTS(test_rank, 55), &world)) \
     X(group_repeat, ARMCI_Group_create(2, INTS(test_rank, test_rank), &world)) \
+    X(group_freed, ARMCI_Group_free(&stale)) \
+    X(other_world, ARMCI_Init_mpi_comm(MPI_COMM_SELF)) \
+    X(null_copy, ARMCI_Copy(local, NULL, 8)) \
     X(group_rank, ARMCI_Absolute_id(&world, 55)) \
     X(reduction_operator, armci_msg_igop(&one, 1, "avg%s")) \
     X(bitwise_doubles, armci_msg_dgop(&(double){1}, 1, "&")) \
@@ -92,7 +100,6 @@ static armci_giov_t *ending_in(char *last, int bytes, bool get)
 BEFORE_INIT(DEFINE) AFTER_FINALIZE(DEFINE) WHILE_RUNNING(DEFINE)
 
 #define ENTRY(name, call) TEST_CASE(name),
-#define OR_IS(name, call) || strcmp(argv[1], #name) == 0
 
 static void report_write(int signal)
 /* clang-format on */
@@ -120,6 +127,12 @@ static void prepare(void)
     set = ARMCIX_Create_mutexes_hdl(1, &world);
     freed = gone[0];
     blocks_free(gone);
+    ARMCI_Group alone;
+    ARMCI_Group_create(1, &test_rank, &alone);
+    stale = alone;
+    ARMCI_Group_free(&alone);
+    /* Likely to take the freed one's memory. */
+    ARMCI_Group_create(1, &test_rank, &alone);
     ARMCI_INIT_HANDLE(&handle);
     ranks = test_ranks;
     local = protect(buffer, true);
@@ -129,25 +142,84 @@ static void prepare(void)
     signal(SIGSEGV, report_write);
 }
 
+/* A copy is no part of the job, and so ends only itself. */
+__attribute__((visibility("default"))) int PMPI_Abort(MPI_Comm comm, int status)
+{
+    if (forked)
+        _Exit(status);
+    return ((__typeof__(PMPI_Abort) *)dlsym(RTLD_NEXT, "PMPI_Abort"))(comm, status);
+}
+
+static void make_call(const struct test_case *call)
+{
+    call->run();
+    test_fail(__FILE__, __LINE__, "%s returned", call->name);
+}
+
+struct copy {
+    pid_t pid;
+    FILE *output;
+};
+
+static struct copy start_copy(const struct test_case *call)
+{
+    FILE *output = tmpfile();
+    fflush(stdout);
+    pid_t pid = fork();
+    EXPECT_TRUE(output && pid >= 0);
+    if (pid == 0) {
+        forked = true;
+        dup2(fileno(output), STDERR_FILENO);
+        make_call(call);
+    }
+    return (struct copy){pid, output};
+}
+
+/* Prints each line that the copy wrote as "name: exit status: line". */
+static void report_copy(const char *name, struct copy copy)
+{
+    char line[1024];
+    int status;
+    EXPECT_EQ(waitpid(copy.pid, &status, 0), copy.pid);
+    rewind(copy.output);
+    while (fgets(line, sizeof line, copy.output))
+        printf("%s: %d: %s", name, WIFEXITED(status) ? WEXITSTATUS(status) : -1, line);
+    fclose(copy.output);
+}
+
+static void make_named(const struct test_case *calls, int count, int argc, char **argv)
+{
+    struct copy *copies = test_alloc((size_t)count * sizeof *copies);
+    MPI_Barrier(MPI_COMM_WORLD);
+    for (int i = 0; test_rank == test_ranks - 1 && i < count; i++)
+        for (int arg = 1; arg < argc; arg++) {
+            if (strcmp(argv[arg], calls[i].name) != 0)
+                continue;
+            if (argc == 2)
+                make_call(&calls[i]);
+            copies[i] = start_copy(&calls[i]);
+        }
+    for (int i = 0; i < count; i++)
+        if (copies[i].pid)
+            report_copy(calls[i].name, copies[i]);
+    MPI_Barrier(MPI_COMM_WORLD);
+    free(copies);
+}
+
 int main(int argc, char **argv)
 {
-    static const struct test_case calls[] = {BEFORE_INIT(ENTRY) AFTER_FINALIZE(ENTRY)
-                                                 WHILE_RUNNING(ENTRY)};
-    EXPECT(argc == 2, "name one call");
+    static const struct test_case before[] = {BEFORE_INIT(ENTRY)},
+                                  during[] = {WHILE_RUNNING(ENTRY)},
+                                  after[] = {AFTER_FINALIZE(ENTRY)};
     MPI_Init(&argc, &argv);
     test_begin();
-    if (false AFTER_FINALIZE(OR_IS)) {
-        ARMCI_Init();
-        ARMCI_Finalize();
-    } else if (!(false BEFORE_INIT(OR_IS))) {
-        ARMCI_Init();
-        prepare();
-    }
-    MPI_Barrier(MPI_COMM_WORLD);
-    if (test_rank == test_ranks - 1) {
-        test_run(calls, COUNT_OF(calls), argc, argv);
-        test_fail(__FILE__, __LINE__, "the call returned");
-    }
-    MPI_Barrier(MPI_COMM_WORLD);
+    make_named(before, COUNT_OF(before), argc, argv);
+    ARMCI_Init();
+    prepare();
+    make_named(during, COUNT_OF(during), argc, argv);
+    ARMCI_Finalize();
+    make_named(after, COUNT_OF(after), argc, argv);
+    test_end();
+    MPI_Finalize();
     return 0;
 }

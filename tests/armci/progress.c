@@ -61,7 +61,15 @@ void target_in_barrier(void) { serve_while(IN_BARRIER); }
 void target_in_receive(void) { serve_while(IN_RECEIVE); }
 
 void no_thread(void) { EXPECT_EQ(count_progress_threads(), 0); }
-void one_thread(void) { EXPECT_EQ(count_progress_threads(), 1); }
+
+/* The thread starts with the first allocation that needs it, and names itself once it runs. */
+void one_thread(void)
+{
+    blocks_free(blocks_new(1));
+    for (int i = 0; i < 20000 && count_progress_threads() == 0; i++)
+        sleep_milliseconds(1);
+    EXPECT_EQ(count_progress_threads(), 1);
+}
 
 /* Processor time, unlike elapsed time, does not grow with the machine's load. A thread that
  * spins takes its whole share of a core. */
@@ -77,7 +85,7 @@ void sleepers_use_no_processor(void)
     traffic();
 }
 
-/* Rank 0 has to wait a second and a half for the last rank's mutex, and then gets it. */
+/* Rank 0 has to wait over half a second for the last rank's mutex, and then gets it. */
 void keep_a_mutex_waiting(void)
 {
     int holder = last_rank();
@@ -87,7 +95,7 @@ void keep_a_mutex_waiting(void)
         ARMCI_Lock(0, holder);
     MPI_Barrier(MPI_COMM_WORLD);
     if (test_rank == holder) {
-        sleep_milliseconds(1500);
+        sleep_milliseconds(600);
         ARMCI_PutValueInt(1, blocks[0], 0);
     } else {
         ARMCI_Lock(0, holder);

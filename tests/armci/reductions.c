@@ -8,10 +8,25 @@ enum rule { SUM, PRODUCT, MAX, MIN, ABSMAX, ABSMIN, AND, OR, BIT_AND, BIT_OR };
 static const struct op {
     char *name;
     enum rule rule;
-} ops[] = {{"+", SUM},         {"*", PRODUCT},     {"max", MAX},   {"min", MIN},
-           {"absmax", ABSMAX}, {"absmin", ABSMIN}, {"&&", AND},    {"land", AND},
-           {"||", OR},         {"lor", OR},        {"&", BIT_AND}, {"band", BIT_AND},
-           {"|", BIT_OR},      {"bor", BIT_OR},    {"or", BIT_OR}};
+} ops[] = {{"+", SUM},
+           {"*", PRODUCT},
+           {"max", MAX},
+           {"min", MIN},
+           {"absmax", ABSMAX},
+           {"absmin", ABSMIN},
+           {"&&", AND},
+           {"land", AND},
+           {"||", OR},
+           {"lor", OR},
+           {"&", BIT_AND},
+           {"band", BIT_AND},
+           {"|", BIT_OR},
+           {"bor", BIT_OR},
+           {"or", BIT_OR},
+           /* As people type them, and as Fortran leaves them: unterminated. */
+           {" AbsMax ", ABSMAX},
+           {"+min", SUM},
+           {"minimal distance", MIN}};
 
 /* The element after the last must stay as it is. */
 static union {

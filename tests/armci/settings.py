@@ -89,7 +89,7 @@ def reports() -> Iterator[Job]:
         yield printing(job, *(f"{word}[^\n]*{path}" for word in ("put", "get", "accumulate")))
     for place in (SHARED, MESSAGES):
         job = running("FARSIDE_TIMEOUT", "keep_a_mutex_waiting", 2, place)
-        yield printing(job.given(FARSIDE_TIMEOUT="1"), "^farside: rank 0: [^\n]*rank 1")
+        yield printing(job.given(FARSIDE_TIMEOUT="0.05"), "^farside: rank 0: [^\n]*rank 1")
 
 
 def jobs() -> Iterator[Job]:

@@ -82,3 +82,5 @@ void expect_same(const void *actual, const void *expected, size_t bytes, const c
                want[i], what);
     test_fail(__FILE__, __LINE__, "%s was still changing", what);
 }
+
+long quick_or_full(long quick, long full) { return test_setting("TEST_FULL", 0) ? full : quick; }

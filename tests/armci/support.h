@@ -1,8 +1,9 @@
-/* What the ARMCI test programs share: allocations, the ring of ranks, and a view of the process. */
+/* What the ARMCI test programs share: allocations, the ring of ranks, and checks of data. */
 #ifndef FARSIDE_TESTS_ARMCI_SUPPORT_H
 #define FARSIDE_TESTS_ARMCI_SUPPORT_H
 
 #include "tests/harness/harness.h"
+#include "tests/harness/process.h"
 
 #include <armci.h>
 #include <armcix.h>
@@ -39,13 +40,7 @@ void fill_bytes(void *buffer, size_t bytes, uint64_t seed);
 void expect_filled(const void *buffer, size_t bytes, uint64_t seed);
 void expect_same(const void *actual, const void *expected, size_t bytes, const char *what);
 
-/* Runs work(0) on the calling thread, and work(1) and so on beside it. */
-void run_threads(int count, void (*work)(int thread));
-void sleep_milliseconds(int milliseconds);
-/* A field of /proc/self/status that is given in kB, such as "VmRSS". */
-long status_bytes(const char *field);
-int count_descriptors(void);
-int count_mappings(void);
-int count_progress_threads(void);
+/* `full` if TEST_FULL is 1. */
+long quick_or_full(long quick, long full);
 
 #endif

@@ -51,4 +51,6 @@ def tests() -> Iterator[Test]:
     for language in ("c", "fortran"):
         for place, ranks, node_size in PLACEMENTS:
             env = {"TEST_NODE_SIZE": str(node_size), "OMP_NUM_THREADS": "1"}
+            if place is NATIVE and language == "c":
+                env["ARMCI_PROGRESS_THREAD"] = "1"  # update 55 spins on a flag
             yield built_and_run(Job(language, ranks, place, env=env))

@@ -30,7 +30,8 @@ void mirrored_arrays(void)
     EXPECT_EQ(node_size, test_setting("TEST_NODE_SIZE", node_size));
     EXPECT_EQ(nodes * node_size, test_ranks);
     int mirrored = square_new(GA_Pgroup_get_mirror()), spread = square_new(GA_Pgroup_get_world());
-    EXPECT_TRUE(GA_Is_mirrored(mirrored));
+    /* On one node, Global Arrays makes an ordinary array instead. */
+    EXPECT_EQ(GA_Is_mirrored(mirrored) != 0, nodes > 1);
     square_set(spread, pattern);
     GA_Copy(spread, mirrored);
     GA_Merge_mirrored(mirrored);
@@ -53,15 +54,17 @@ static void expect_ghosts(int array, const int *width)
     NGA_Release_ghosts(array);
 }
 
-/* Global Arrays' Fortran names for the updates that use ARMCI's messages and flags. */
+/* Global Arrays' Fortran names for the updates that use ARMCI's messages and flags. Update 5, the
+ * cached form of 55, overruns a buffer of Global Arrays' own. */
 long ga_update4_ghosts_(long *array);
-long ga_update5_ghosts_(long *array);
+long ga_update55_ghosts_(long *array);
 
 void ghost_cells(void)
 {
-    static long (*const updates[])(long *) = {NULL, ga_update4_ghosts_, ga_update5_ghosts_};
-    int width[] = {2, 3};
+    static long (*const updates[])(long *) = {NULL, ga_update4_ghosts_, ga_update55_ghosts_};
     for (int i = 0; i < COUNT_OF(updates); i++) {
+        /* Global Arrays' update 55 finds the right cells only for a width of 2. */
+        int width[] = {2, updates[i] == ga_update55_ghosts_ ? 2 : 3};
         int array = NGA_Create_ghosts(C_DBL, 2, (int[]){N, N}, width, "ghosts", NULL);
         square_set(array, pattern);
         if (updates[i])

@@ -1,9 +1,12 @@
-/* This process's threads, and what the kernel says about it. */
-#include "tests/armci/support.h"
+#include "tests/harness/process.h"
+
+#include "tests/harness/harness.h"
 
 #include <glob.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 struct worker {
@@ -59,7 +62,7 @@ long status_bytes(const char *field)
 {
     long kib = 0;
     EXPECT_EQ(scan("/proc/self/status", field, &kib), 1);
-    return kib * KIB;
+    return kib * 1024;
 }
 
 int count_mappings(void)
