@@ -4,7 +4,9 @@
 
 enum { WRITER = 1, JOINER = 2 };
 
+/* Doubles each time that it runs out, so a writer gets in however long the others' epochs are. */
 static const int64_t PATIENCE = 10 * FS_MILLISECOND;
+enum { MOST_DOUBLINGS = 20 };
 
 static uint64_t weight(enum fs_lock_mode mode)
 {
@@ -20,7 +22,7 @@ struct fs_turn fs_lock_request(struct fs_control *control, enum fs_lock_mode mod
     }
     turn.place = control->requested;
     if ((uint32_t)turn.place != (uint32_t)control->released)
-        turn.deadline = fs_now() + PATIENCE;
+        turn.deadline = fs_now() + (PATIENCE << fs_min(control->passes, MOST_DOUBLINGS));
     else
         control->gate += JOINER;
     return turn;
@@ -34,11 +36,16 @@ bool fs_lock_take(struct fs_turn *turn)
     const bool no_writer_ahead = (int32_t)((uint32_t)released - (uint32_t)turn->place) >= 0;
     if (turn->mode == FS_SHARED)
         return no_writer_ahead;
-    unsigned empty = 0;
-    if (turn->mode == FS_EXCLUSIVE)
-        return released == turn->place &&
-               atomic_compare_exchange_strong(&control->gate, &empty, WRITER);
+    if (turn->mode == FS_EXCLUSIVE) {
+        unsigned empty = 0;
+        if (released != turn->place ||
+            !atomic_compare_exchange_strong(&control->gate, &empty, WRITER))
+            return false;
+        atomic_store_explicit(&control->passes, 0, memory_order_relaxed);
+        return true;
+    }
     if (turn->deadline && (no_writer_ahead || fs_now() > turn->deadline)) {
+        control->passes += !no_writer_ahead;
         turn->deadline = 0;
         control->gate += JOINER;
     }

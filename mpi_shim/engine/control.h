@@ -17,6 +17,7 @@ struct fs_control {
     /* FS_JOINING stays out of that queue. This is twice their number, plus one while a writer is
      * inside. */
     atomic_uint gate;
+    atomic_int passes; /* of queued writers by those, since a writer last got in */
     /* A dynamic window's attached memory: sorted, and guarded by `regions_lock`. */
     struct fs_futex regions_lock;
     int64_t regions_address, regions_count, regions_capacity;
