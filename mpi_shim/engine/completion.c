@@ -4,6 +4,9 @@
 #include "mpi_shim/engine/send.h"
 
 static LIST_HEAD(, fs_peer) dirty;
+static atomic_bool any_dirty;
+
+bool fs_completion_is_clean(void) { return !any_dirty; }
 
 void fs_completion_owe(struct fs_peer *peer, fs_ticket ticket)
 {
@@ -11,6 +14,7 @@ void fs_completion_owe(struct fs_peer *peer, fs_ticket ticket)
     if (!peer->dirty)
         LIST_INSERT_HEAD(&dirty, peer, dirty_link);
     peer->dirty = true;
+    atomic_store_explicit(&any_dirty, true, memory_order_release);
 }
 
 /* Results come before the acknowledgement of the batch that asked for them, but a bulk message may
@@ -35,6 +39,7 @@ static struct fs_peer *next_behind(const struct fs_goal *goal, struct fs_peer *p
         if (is_complete(peer, peer->to_flush, true)) {
             LIST_REMOVE(peer, dirty_link);
             peer->dirty = false;
+            atomic_store_explicit(&any_dirty, !LIST_EMPTY(&dirty), memory_order_release);
         }
     }
     return NULL;

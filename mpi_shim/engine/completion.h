@@ -13,6 +13,8 @@ struct fs_goal {
     struct fs_awaited awaited; /* set by fs_completion_hurry */
 };
 
+/* If so, no transfer is incomplete. This one needs no lock. */
+bool fs_completion_is_clean(void);
 /* Notes that a flush has to see this ticket acknowledged. */
 void fs_completion_owe(struct fs_peer *peer, fs_ticket ticket);
 /* Sends what the goal depends on, and returns false once it is reached. Other threads' transfers

@@ -217,7 +217,8 @@ static bool is_reached(void *goal)
 /* Returns false if there is nothing to wait for. */
 static bool hurry(struct fs_goal *goal, int peer, fs_ticket ticket, bool remote)
 {
-    if (!active || ticket == FS_DONE || (peer != FS_ALL_PEERS && !fs_peer_if_known(peer)))
+    if (!active || ticket == FS_DONE ||
+        (peer == FS_ALL_PEERS ? fs_completion_is_clean() : !fs_peer_if_known(peer)))
         return false;
     pthread_mutex_lock(&lock);
     *goal = (struct fs_goal){.peer = peer == FS_ALL_PEERS ? NULL : fs_peer(peer),
