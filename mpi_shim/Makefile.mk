@@ -18,13 +18,14 @@ mpi_shim_libcore_la_SOURCES += mpi_shim/engine/arena.c mpi_shim/engine/arena.h \
 	mpi_shim/engine/engine.h mpi_shim/engine/epoch.c mpi_shim/engine/epoch.h \
 	mpi_shim/engine/exposure.c mpi_shim/engine/exposure.h mpi_shim/engine/fetch.c \
 	mpi_shim/engine/fetch.h mpi_shim/engine/futex.c mpi_shim/engine/futex.h \
-	mpi_shim/engine/lock_queue.c mpi_shim/engine/lock_queue.h mpi_shim/engine/node.c \
-	mpi_shim/engine/node.h mpi_shim/engine/peer.c mpi_shim/engine/peer.h \
-	mpi_shim/engine/regions.c mpi_shim/engine/regions.h mpi_shim/engine/reply.c \
-	mpi_shim/engine/reply.h mpi_shim/engine/segment.c mpi_shim/engine/segment.h \
-	mpi_shim/engine/send.c mpi_shim/engine/send.h mpi_shim/engine/serve.c \
-	mpi_shim/engine/serve.h mpi_shim/engine/stream.c mpi_shim/engine/stream.h \
-	mpi_shim/engine/stripes.h mpi_shim/engine/wire.h
+	mpi_shim/engine/lock_queue.c mpi_shim/engine/lock_queue.h mpi_shim/engine/mailbox.c \
+	mpi_shim/engine/mailbox.h mpi_shim/engine/node.c mpi_shim/engine/node.h \
+	mpi_shim/engine/peer.c mpi_shim/engine/peer.h mpi_shim/engine/regions.c \
+	mpi_shim/engine/regions.h mpi_shim/engine/reply.c mpi_shim/engine/reply.h \
+	mpi_shim/engine/segment.c mpi_shim/engine/segment.h mpi_shim/engine/send.c \
+	mpi_shim/engine/send.h mpi_shim/engine/serve.c mpi_shim/engine/serve.h \
+	mpi_shim/engine/stream.c mpi_shim/engine/stream.h mpi_shim/engine/stripes.h \
+	mpi_shim/engine/wire.h
 mpi_shim_libcore_la_SOURCES += mpi_shim/native/issue.c mpi_shim/native/issue.h \
 	mpi_shim/native/native.c mpi_shim/native/native.h mpi_shim/native/window.c \
 	mpi_shim/native/window.h
@@ -32,9 +33,10 @@ mpi_shim_libcore_la_LIBADD = strided/libstrided.la $(HWLOC_LIBS)
 
 lib_LTLIBRARIES += libfarside_shim.la
 libfarside_shim_la_SOURCES = mpi_shim/api/access.c mpi_shim/api/access.h \
-	mpi_shim/api/active.c mpi_shim/api/active.h mpi_shim/api/communication.c \
-	mpi_shim/api/create.c mpi_shim/api/entry.h mpi_shim/api/errors.c mpi_shim/api/errors.h \
-	mpi_shim/api/hints.c mpi_shim/api/hints.h mpi_shim/api/memory.c mpi_shim/api/operation.c \
+	mpi_shim/api/active.c mpi_shim/api/active.h mpi_shim/api/blocking.c mpi_shim/api/comm.c \
+	mpi_shim/api/comm.h mpi_shim/api/communication.c mpi_shim/api/create.c \
+	mpi_shim/api/entry.h mpi_shim/api/errors.c mpi_shim/api/errors.h mpi_shim/api/hints.c \
+	mpi_shim/api/hints.h mpi_shim/api/memory.c mpi_shim/api/operation.c \
 	mpi_shim/api/operation.h mpi_shim/api/passive.c mpi_shim/api/query.c \
 	mpi_shim/api/request.c mpi_shim/api/request.h mpi_shim/api/start.c mpi_shim/api/win.c \
 	mpi_shim/api/win.h

@@ -1,6 +1,7 @@
 /* Creating and freeing windows. A member that cannot go on still takes part, so that all fail. */
 #include "mpi_shim/api/access.h"
 #include "mpi_shim/api/active.h"
+#include "mpi_shim/api/comm.h"
 #include "mpi_shim/api/hints.h"
 #include "mpi_shim/runtime/report.h"
 
@@ -22,26 +23,6 @@ struct failure {
     int class;
     const char *cause;
 };
-
-/* The engine spans MPI_COMM_WORLD. Windows with spawned or connected processes are the library's.
- */
-static bool is_served(MPI_Comm comm)
-{
-    if (!fs_shim || comm == MPI_COMM_NULL || comm == MPI_COMM_WORLD)
-        return fs_shim && comm == MPI_COMM_WORLD;
-    MPI_Group members, world, strangers;
-    int inter, count;
-    if (PMPI_Comm_test_inter(comm, &inter) != MPI_SUCCESS || inter)
-        return false;
-    PMPI_Comm_group(comm, &members);
-    PMPI_Comm_group(MPI_COMM_WORLD, &world);
-    PMPI_Group_difference(members, world, &strangers);
-    PMPI_Group_size(strangers, &count);
-    PMPI_Group_free(&strangers);
-    PMPI_Group_free(&world);
-    PMPI_Group_free(&members);
-    return count == 0;
-}
 
 static struct failure check(const struct wish *wish)
 {
@@ -114,7 +95,7 @@ static void discard(struct fs_win *w)
 /* Returns false if the MPI library had better try: sharing a block can be refused. */
 static bool create(const struct wish *wish, int *status)
 {
-    if (!is_served(wish->comm))
+    if (!fs_comm_is_served(wish->comm))
         return false;
     struct fs_win *w = new_win(wish);
     struct failure failure = check(wish);

@@ -2,6 +2,7 @@
 #include "mpi_shim/engine/create.h"
 
 #include "mpi_shim/engine/arena.h"
+#include "mpi_shim/engine/mailbox.h"
 #include "mpi_shim/engine/regions.h"
 #include "mpi_shim/engine/stream.h"
 #include "mpi_shim/runtime/job.h"
@@ -104,6 +105,8 @@ struct fs_window *fs_engine_create(MPI_Comm comm, const struct fs_window_spec *s
     }
     if (route(common, members, spec->maps))
         fs_stream_activate();
+    if (window->own.path == FS_PATH_CROSS)
+        fs_mailbox_open();
     fs_stream_set_members(window, members);
     return common;
 }

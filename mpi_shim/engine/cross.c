@@ -2,7 +2,7 @@
  * own side is contiguous needs no buffer. */
 #include "mpi_shim/engine/cross.h"
 
-#include "mpi_shim/engine/direct.h"
+#include "mpi_shim/engine/mailbox.h"
 #include "mpi_shim/engine/stripes.h"
 #include "mpi_shim/runtime/report.h"
 
@@ -109,6 +109,7 @@ void fs_cross_transfer(const struct fs_transfer *transfer, char *there, int mate
     struct fs_cursor target;
     fs_origin_start(&origin, transfer);
     fs_cursor_start(&target, there, transfer->target);
+    fs_mailbox_offer(&origin, &target, mate);
     while (target.left > 0) {
         struct fs_strip strip = fs_cursor_peek(&target);
         if (transfer->action != FS_GET || !read_across_gaps(&origin, &strip, mate, buffer)) {

@@ -15,12 +15,15 @@
 /* An element belongs to the stripe that holds its first byte, by its address in its owner. */
 enum { FS_STRIPE_BYTES = 64 << 10, FS_STRIPE_LOCKS = 256 };
 
+enum { FS_MAILBOX_BYTES = 80 << 10 };
+
 /* The start of each arena. */
 struct fs_arena_header {
     struct fs_futex stripes[FS_STRIPE_LOCKS];
     int64_t address; /* of this header, in its owner */
     pid_t pid;
     int peer;
+    _Alignas(64) char mailbox[FS_MAILBOX_BYTES]; /* laid out in mailbox.c */
 };
 
 struct fs_node {

@@ -20,6 +20,7 @@ static const int64_t CALLER_SPIN = 100 * FS_MICROSECOND, CALLER_YIELD = 2 * FS_M
 static const int64_t CALLER_NAP = 200 * FS_MICROSECOND;
 
 static enum fs_activity (*_Atomic poller)(void);
+static const struct fs_listener *_Atomic listener;
 static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
 static pthread_t thread;
 static bool spinning;
@@ -48,8 +49,14 @@ static void advance_library(void)
         PMPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, fs_job.comm, &found, MPI_STATUS_IGNORE);
 }
 
+void fs_progress_add_listener(const struct fs_listener *added) { listener = added; }
+
+bool fs_progress_is_needed(void) { return poller || listener; }
+
 void fs_progress_poll(void)
 {
+    if (listener)
+        listener->serve();
     poll_once();
     advance_library();
 }
@@ -117,6 +124,7 @@ void fs_progress_stop(void)
 {
     fs_progress_end_thread();
     poller = NULL;
+    listener = NULL;
 }
 
 static void explain(struct fs_awaited awaited, int64_t waited)
@@ -144,16 +152,24 @@ void fs_await(bool (*done)(void *), void *argument, struct fs_awaited awaited)
         return;
     waiters++;
     waits++;
+    const struct fs_listener *also = listener;
+    /* A rank that shares its core is too often away to be counted on. */
+    const bool listening = also && !fs_job.crowded;
+    if (listening)
+        also->listen(1);
     const int64_t start = fs_now();
-    int64_t active = start, patience = fs_settings.timeout;
+    int64_t active = start, advanced = start, patience = fs_settings.timeout;
     for (;;) {
+        const bool served = also && also->serve();
         const enum fs_activity activity = poll_once();
         if (done(argument))
             break;
         const int64_t now = fs_now();
-        if (now - start > CALLER_SPIN)
+        if (now - advanced > CALLER_SPIN / 10) {
+            advanced = now;
             advance_library();
-        if (activity != FS_IDLE)
+        }
+        if (served || activity != FS_IDLE)
             active = now;
         else if (fs_job.crowded && now - active > CALLER_YIELD)
             fs_sleep(CALLER_NAP);
@@ -164,6 +180,8 @@ void fs_await(bool (*done)(void *), void *argument, struct fs_awaited awaited)
             patience *= 4;
         }
     }
+    if (listening)
+        also->listen(-1);
     waiters--;
 }
 

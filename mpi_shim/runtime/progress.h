@@ -25,6 +25,15 @@ void fs_progress_stop(void);
 /* Leaves the polling to callers. */
 void fs_progress_end_thread(void);
 
+/* More work for callers that wait, which others offer only while they know of one. */
+struct fs_listener {
+    void (*listen)(int change); /* by 1 as a wait starts, and by -1 as it ends */
+    bool (*serve)(void);        /* returns whether there was any */
+};
+void fs_progress_add_listener(const struct fs_listener *added);
+
+/* Whether other ranks gain from this one's polling. */
+bool fs_progress_is_needed(void);
 void fs_progress_poll(void);
 
 /* Polls until `done(argument)`. */
