@@ -29,7 +29,7 @@ class InContainer(Script):
 
 
 def in_container(job: Script) -> Script:
-    return InContainer(**{**vars(job), "forbid": LEFT_BEHIND})
+    return replace(InContainer(**vars(job)), forbid=LEFT_BEHIND)
 
 
 def on_both_paths() -> Iterator[Job]:

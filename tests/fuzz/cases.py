@@ -37,8 +37,6 @@ def clang(setup: Setup, *arguments: str | Path) -> None:
 @functools.cache
 def objects(setup: Setup) -> list[str]:
     """All but that of SERVE."""
-    if setup.mpi != "mpich":
-        raise Skip("it uses no MPI, and runs with MPICH's tests")
     if not shutil.which("clang"):
         raise Skip("fuzzing needs clang")
     (setup.build / "fuzz").mkdir(exist_ok=True)
@@ -79,7 +77,7 @@ def a_removed_check_is_caught(check: str, replacement: str, setup: Setup) -> Non
 
 
 def tests() -> Iterator[Test]:
-    yield Test("wire decoder", the_decoder_stays_inside)
+    yield Test("wire decoder", the_decoder_stays_inside, once_with="mpich")
     for name, edit in PLANTED.items():
         run = functools.partial(a_removed_check_is_caught, *edit)
-        yield Test(f"planted: no check of {name}", run)
+        yield Test(f"planted: no check of {name}", run, once_with="mpich")

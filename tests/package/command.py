@@ -29,7 +29,7 @@ def help_and_version(setup: Setup, scratch: Path) -> None:
 
 
 def mistakes_are_explained(setup: Setup, scratch: Path) -> None:
-    for words, status, message in [
+    mistakes: list[tuple[list[str], int, str]] = [
         ([], 2, "usage:"),
         (["%s%n"], 2, "no command is called '%s%n'; the choices are run, bench, info and check"),
         (["run"], 2, "run needs a program"),
@@ -40,7 +40,8 @@ def mistakes_are_explained(setup: Setup, scratch: Path) -> None:
         (["check", "both"], 2, "'both' is not engine, native"),
         (["check", "--timeout"], 2, "'' is not a timeout"),
         (["check", "--timeout=5s"], 2, "'5s' is not a timeout"),
-    ]:
+    ]
+    for words, status, message in mistakes:
         result = execute([setup.farside, *words], cwd=scratch, check=False)
         require(result.status == status and message in result.output, result)
 

@@ -82,9 +82,9 @@ def cross_compiles_for_aarch64(setup: Setup, scratch: Path) -> None:
     compiler = "aarch64-linux-gnu-gcc"
     if not shutil.which(compiler) or platform.machine() != "x86_64":
         raise Skip("needs gcc-aarch64-linux-gnu on x86-64")
-    if setup.mpi != "mpich" or not setup.debian or setup.sanitizer:
-        raise Skip("once is enough, with Debian's MPICH")
     native = Path("/usr/lib/x86_64-linux-gnu")
+    if not (native / "libmpich.so").exists():
+        raise Skip("needs the headers of libmpich-dev")
     listing = execute(
         ["nm", "-D", "--defined-only", native / "libmpich.so", native / "libhwloc.so"]
     )
@@ -108,19 +108,19 @@ def cross_compiles_for_aarch64(setup: Setup, scratch: Path) -> None:
 
 def configure_names_missing_packages(setup: Setup, scratch: Path) -> None:
     nowhere = {"PKG_CONFIG_LIBDIR": str(scratch), "PKG_CONFIG_PATH": ""}
-    for compiler, env, advice in [
-        ("mpicc.absent", {}, "there is no compiler called mpicc.absent. Install libmpich-dev"),
-        ("gcc", {}, "gcc has no mpi.h. Install libmpich-dev"),
-        (setup.mpicc, nowhere, "Install libhwloc-dev"),
+    for compiler, advice in [
+        ("mpicc.absent", "there is no compiler called mpicc.absent. Install libmpich-dev"),
+        ("gcc", "gcc has no mpi.h. Install libmpich-dev"),
+        (setup.mpicc, "Install libhwloc-dev"),
     ]:
         words = [str(setup.source / "configure"), "--quiet", f"CC={compiler}"]
-        result = execute(words, env, 300, scratch, check=False)
+        result = execute(words, nowhere, 300, scratch, check=False)
         require(result.status and advice in result.output, result)
 
 
 def tests() -> Iterator[Test]:
-    yield in_scratch(tarball_is_complete)
+    yield in_scratch(tarball_is_complete, once_with="mpich")
     yield in_scratch(install_from_the_tarball)
     yield in_scratch(make_check)
-    yield in_scratch(cross_compiles_for_aarch64)
-    yield in_scratch(configure_names_missing_packages)
+    yield in_scratch(cross_compiles_for_aarch64, once_with="mpich")
+    yield in_scratch(configure_names_missing_packages, once_with="openmpi")

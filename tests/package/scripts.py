@@ -31,13 +31,14 @@ def run_script(setup: Setup, scratch: Path, *words: str, **env: str) -> Result:
 
 
 def script_counts_every_failure(setup: Setup, scratch: Path) -> None:
-    for words, env, passed, failed in [
+    runs: list[tuple[list[str], dict[str, str], int, int]] = [
         ([], {"VERDICTS": "passed skipped passed"}, 6, 0),
         ([], {"VERDICTS": "passed failed"}, 4, 2),
         ([], {"BROKEN": "mpich"}, 2, 1),
         (["--mpi= OpenMPI"], {"BROKEN": "mpich"}, 2, 0),
         (["--mpi", "mpich"], {"CRASH": "1"}, 2, 1),
-    ]:
+    ]
+    for words, env, passed, failed in runs:
         result = run_script(setup, scratch, *words, **env)
         require(result.output.endswith(f"\n{passed} passed, {failed} failed\n"), result)
         require(result.status == (failed > 0), result)
@@ -56,5 +57,5 @@ def script_installs_only_what_is_missing(setup: Setup, scratch: Path) -> None:
 
 
 def tests() -> Iterator[Test]:
-    yield in_scratch(script_counts_every_failure)
-    yield in_scratch(script_installs_only_what_is_missing)
+    yield in_scratch(script_counts_every_failure, once_with="openmpi")
+    yield in_scratch(script_installs_only_what_is_missing, once_with="openmpi")

@@ -53,6 +53,7 @@ class Setup:
 class Test:
     name: str
     run: Callable[[Setup], object]  # raises Failure or Skip, or passes
+    once_with: str = ""  # the MPI makes no difference, so of a pair of suites only this one runs it
 
 
 @dataclass(frozen=True)

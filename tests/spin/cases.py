@@ -33,6 +33,7 @@ PLANTED = {
     "locks LOCAL=1 REMOTE=1 FAULT_GUARD_IGNORED": BROKEN_RULE,
     "locks LOCAL=1 REMOTE=1 FAULT_GRANTS_ONLY_ON_ARRIVAL": DEADLOCK,
     "locks LOCAL=2 REMOTE=1 STARVATION WATCHED=2 FAULT_READERS_PASS_WRITERS": STARVATION,
+    "locks LOCAL=2 REMOTE=1 STARVATION WATCHED=2 FAULT_PATIENCE_IS_FIXED": STARVATION,
     "flush CREDIT=3 BUFFERS=1 FAULT_BULK_ACKNOWLEDGED_EARLY": BROKEN_RULE,
     "flush CREDIT=3 BUFFERS=1 FAULT_NEVER_ASKS_FOR_CREDIT": DEADLOCK,
     "flush CREDIT=5 BUFFERS=1 FAULT_HURRIES_ONCE": DEADLOCK,
@@ -41,8 +42,6 @@ PLANTED = {
 
 
 def check(configuration: str, finding: str, setup: Setup) -> None:
-    if setup.mpi != "mpich":
-        raise Skip("it uses no MPI, and runs with MPICH's tests")
     if not shutil.which("spin"):
         raise Skip("model checking needs spin")
     name, *macros = configuration.split()
@@ -65,4 +64,4 @@ def check(configuration: str, finding: str, setup: Setup) -> None:
 def tests() -> Iterator[Test]:
     larger = LARGER if int(os.environ.get("TEST_REPEAT", "1")) > 1 else []
     for configuration, finding in (dict.fromkeys(SOUND + larger, "") | PLANTED).items():
-        yield Test(configuration, partial(check, configuration, finding))
+        yield Test(configuration, partial(check, configuration, finding), once_with="openmpi")

@@ -4,10 +4,14 @@
  * To keep the states finite, `requested` and each `place` are held as their distance from
  * `released`. Records are served one at a time, since a batch may end between any two.
  *
+ * A joiner's patience doubles with each pass of a queued writer, so it comes to outlast any epoch.
+ * Here it may run out at any moment until DOUBLINGS passes are counted, and never after that.
+ *
  * LOCAL, REMOTE  how many origins of each kind; REMOTE is 1 or 2
  * WATCHED        the origin that must not starve; the local ones come first
- * IMPATIENT      a joiner's deadline may pass at any moment, and not only when all else is stuck */
+ * IMPATIENT      patience may always run out, which must cost nothing but fairness */
 
+#define DOUBLINGS 1
 #define ORIGINS (LOCAL + REMOTE)
 #ifndef STARVATION
 #define WATCHED ORIGINS
@@ -16,13 +20,13 @@
 mtype = { SHARED, EXCLUSIVE, JOINING, LOCK, TRANSFER, UNLOCK, GRANT, LATE_GRANT };
 
 /* struct fs_control */
-byte writers, readers, joiners;
+byte writers, readers, joiners, passes;
 bit writer_inside;
 
 typedef Turn {
     mtype mode;
     short writers_ahead, readers_ahead;
-    bit queued, deferring;
+    bit queued, deferring, impatient;
 };
 Turn turn[ORIGINS];
 
@@ -41,13 +45,14 @@ hidden byte k;
 #define AT_THE_HEAD(i) (turn[i].writers_ahead == 0 && turn[i].readers_ahead == 0)
 #define READER_MAY(i) NO_WRITER_AHEAD(i)
 #define WRITER_MAY(i) (AT_THE_HEAD(i) && joiners == 0 && !writer_inside)
+#define MAY_COUNT(i) (turn[i].deferring && (NO_WRITER_AHEAD(i) || turn[i].impatient))
+#define COUNTS_AS_PASS(i) (!NO_WRITER_AHEAD(i) && passes < DOUBLINGS)
 #define APPLIES(guarded) (!(guarded && lock_deferred))
 #define WORTH_A_POLL(i) (waiter[i] && (MAY_COUNT(i) || MAY_ENTER(i)))
 
-#ifdef IMPATIENT
-#define MAY_COUNT(i) turn[i].deferring
-#else
-#define MAY_COUNT(i) (turn[i].deferring && NO_WRITER_AHEAD(i))
+#if defined(IMPATIENT) || defined(FAULT_PATIENCE_IS_FIXED)
+#undef COUNTS_AS_PASS
+#define COUNTS_AS_PASS(i) false
 #endif
 
 #ifdef FAULT_WRITER_IGNORES_JOINERS
@@ -82,6 +87,7 @@ inline request(i, wanted)
         turn[i].writers_ahead = writers;
         turn[i].readers_ahead = (wanted == EXCLUSIVE -> readers : 0);
         turn[i].deferring = wanted == JOINING && writers > 0;
+        turn[i].impatient = turn[i].deferring && passes < DOUBLINGS;
         writers = writers + (wanted == EXCLUSIVE);
         readers = readers + (wanted == SHARED)
     }
@@ -95,7 +101,13 @@ inline count_if_undeferred(i)
 /* The two halves of fs_lock_take. */
 inline count_joiner(i)
 {
-    d_step { MAY_COUNT(i); turn[i].deferring = false; joiners++ }
+    d_step {
+        MAY_COUNT(i);
+        passes = passes + COUNTS_AS_PASS(i);
+        turn[i].deferring = false;
+        turn[i].impatient = false;
+        joiners++
+    }
 }
 
 inline enter(i)
@@ -106,6 +118,7 @@ inline enter(i)
         }
         holds[i] = turn[i].mode;
         writer_inside = writer_inside || turn[i].mode == EXCLUSIVE;
+        passes = (turn[i].mode == EXCLUSIVE -> 0 : passes);
         turn[i].mode = 0;
         turn[i].queued = false;
         turn[i].writers_ahead = 0;

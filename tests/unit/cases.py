@@ -20,4 +20,5 @@ def run(suite: str, setup: Setup) -> None:
 
 
 def tests() -> Iterator[Test]:
-    return (Test(suite, partial(run, suite)) for suite in PLAIN + WITH_MPI)
+    for suite in PLAIN + WITH_MPI:
+        yield Test(suite, partial(run, suite), once_with="mpich" if suite in PLAIN else "")
