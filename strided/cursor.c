@@ -1,6 +1,6 @@
 #include "strided/cursor.h"
 
-static void next_line(struct fs_cursor *cursor)
+static inline void next_line(struct fs_cursor *cursor)
 {
     const struct fs_layout *layout = cursor->layout;
     cursor->row = 0;
@@ -94,6 +94,17 @@ void fs_zip_by_strips(fs_kernel *kernel, const void *operand, void *dst,
     struct fs_cursor to, from;
     fs_cursor_start(&to, dst, dst_layout);
     fs_cursor_start(&from, src, src_layout);
+    /* The two sides of a patch of three or more dimensions usually go line for line. */
+    const int64_t run = dst_layout->run, count = dst_layout->level[0].count;
+    const bool alike = src_layout->run == run && src_layout->level[0].count == count &&
+                       !(dst_layout->listed | src_layout->listed);
+    for (; alike && bytes > 0; bytes -= run * count) {
+        kernel(&(struct fs_rows){to.line, dst_layout->level[0].stride, NULL},
+               &(struct fs_rows){from.line, src_layout->level[0].stride, NULL}, run, count,
+               operand);
+        next_line(&to);
+        next_line(&from);
+    }
     while (bytes > 0) {
         struct fs_strip strip = fs_cursor_peek(&to);
         fs_strip_limit(&strip, bytes);

@@ -1,5 +1,6 @@
 #include "mpi_shim/native/issue.h"
 
+#include "mpi_shim/runtime/job.h"
 #include "mpi_shim/runtime/report.h"
 #include "mpi_shim/runtime/settings.h"
 #include "strided/cursor.h"
@@ -11,8 +12,6 @@
 enum { LARGEST_CALL = 1 << 30 };
 /* Data that has to be packed or scaled goes through a buffer of this size. */
 enum { STAGE_BYTES = 1 << 20 };
-/* From this length on, a call for each row beats the libraries' datatype engines. */
-enum { LONG_ROW = 2048 };
 
 struct call {
     MPI_Win handle;
@@ -68,26 +67,35 @@ static void call_by_rows(const struct call *call, const void *local, const struc
     }
 }
 
-static int by_offset(const void *a, const void *b)
+/* Segments that overlap start in the same cell of their own length, or in neighbouring ones. A hash
+ * table of the cells finds that several times sooner than sorting does. */
+static bool segments_overlap(const struct fs_layout *list)
 {
-    return (*(const int64_t *)a > *(const int64_t *)b) -
-           (*(const int64_t *)a < *(const int64_t *)b);
+    const int bits = 66 - __builtin_clzll(list->listed);
+    const uint64_t mask = (UINT64_C(1) << bits) - 1, run = list->run;
+    uint64_t *starts = fs_calloc(mask + 1, sizeof *starts); /* from `run` up, so 0 is empty */
+    bool overlap = false, ragged = false; /* until one straddles cells, neighbours cannot meet */
+    for (int64_t i = 0; i < list->listed && !overlap; i++) {
+        const uint64_t start = list->offset + list->offsets[i] - list->low + run;
+        uint64_t slot = 0;
+        ragged |= start % run != 0;
+        /* Each is filed under its own cell, which comes last. */
+        for (int side = ragged ? 0 : 2; side < 3; side++) {
+            const uint64_t cell = start / run + (int[]){-1, 1, 0}[side];
+            for (slot = cell * 0x9e3779b97f4a7c15U >> (64 - bits); starts[slot];
+                 slot = (slot + 1) & mask)
+                overlap |= start - starts[slot] + run - 1 < 2 * run - 1;
+        }
+        starts[slot] = start;
+    }
+    free(starts);
+    return overlap;
 }
 
-/* A datatype that is written to must not name a byte twice. */
+/* A datatype that is written to must not name a byte twice. ARMCI's lists have no levels. */
 static bool may_repeat(const struct fs_layout *layout)
 {
-    if (fs_layout_is_disjoint(layout))
-        return false;
-    if (!layout->listed)
-        return true;
-    struct fs_layout sorted;
-    fs_offset *offsets = fs_realloc(NULL, 1, fs_layout_list_bytes(layout));
-    fs_layout_copy(&sorted, layout, offsets);
-    qsort(offsets, layout->listed, sizeof *offsets, by_offset);
-    const bool repeats = !fs_layout_is_disjoint(&sorted);
-    free(offsets);
-    return repeats;
+    return !fs_layout_is_disjoint(layout) && (!layout->listed || segments_overlap(layout));
 }
 
 /* Libraries get datatypes wrong that run backwards or put elements at odd addresses. */
@@ -101,11 +109,22 @@ static bool suits_datatype(const struct fs_layout *layout, int element_size)
     return true;
 }
 
+/* From this length on, a call for each row beats the library's datatype engine. MPICH's is the
+ * slower, and between hosts each call costs a message. */
+static int64_t long_row(void)
+{
+#ifdef MPICH_VERSION
+    return fs_job.hosts > 1 ? 4 << 10 : 512;
+#else
+    return 64 << 10;
+#endif
+}
+
 static bool prefers_rows(const struct fs_layout *layout, const struct fs_layout *target)
 {
     const int64_t method = target->listed ? fs_settings.iov_method : fs_settings.strided_method;
     if (method == (target->listed ? FS_IOV_AUTO : FS_STRIDED_AUTO))
-        return fs_min(layout->run, target->run) >= LONG_ROW;
+        return fs_min(layout->run, target->run) >= long_row();
     return method != (target->listed ? FS_IOV_DIRECT : FS_STRIDED_DIRECT);
 }
 

@@ -96,7 +96,8 @@ static fs_ticket transfer(struct fs_window *common, const struct fs_transfer *tr
     } else {
         to->only_sums = more_sums;
     }
-    to->written |= fs_has_source(transfer);
+    /* A fetch has taken effect by the time that its result is here. */
+    to->written |= fs_has_source(transfer) && transfer->action != FS_FETCH;
     to->pending |= !fs_native_issue(window->handle, transfer);
     const bool now = transfer->urgency == FS_NOW || transfer->action == FS_FETCH;
     if (now)
@@ -129,12 +130,13 @@ static void flush(int peer)
 
 static fs_ticket last_ticket(void) { return 1; }
 
-/* Any call into MPI lets it serve other ranks. */
+/* Any call into MPI lets it serve other ranks. It does not say whether it did, so a waiting rank
+ * that has a core of its own counts as active, and never yields it. */
 static enum fs_activity poll(void)
 {
     int found;
     PMPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, fs_job.comm, &found, MPI_STATUS_IGNORE);
-    return FS_IDLE;
+    return fs_job.crowded ? FS_IDLE : FS_ADVANCED;
 }
 
 static struct fs_window *create(MPI_Comm comm, const struct fs_window_spec *spec)

@@ -24,12 +24,14 @@ static bool has_room_for(int64_t size)
 
 static int open_window(struct fs_native_window *window, MPI_Comm comm, int64_t size, void **base)
 {
+#ifdef MPICH_VERSION
     /* A window takes a communicator, and MPICH 4.0 crashes in it when there is none left. */
     MPI_Comm trial;
     const int status = PMPI_Comm_dup(comm, &trial);
     if (status != MPI_SUCCESS)
         return status;
     PMPI_Comm_free(&trial);
+#endif
     /* Open MPI 4.1 cannot MPI_Win_create on one rank. */
     if (fs_settings.win_allocate || window->common.size == 1)
         return PMPI_Win_allocate(size, 1, MPI_INFO_NULL, comm, base, &window->handle);
