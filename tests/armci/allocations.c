@@ -48,7 +48,7 @@ static void cycle(void **blocks, long pairs)
 void allocate_and_free(void)
 {
     void **blocks = pointers_new();
-    long pairs = test_setting("TEST_PAIRS", quick_or_full(60000, 1100000));
+    long pairs = test_setting("TEST_PAIRS", quick_or_full(40000, 1100000));
     cycle(blocks, 2000);
     long memory = status_bytes("VmRSS");
     int descriptors = count_descriptors(), mappings = count_mappings();

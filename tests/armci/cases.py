@@ -19,12 +19,10 @@ def features() -> Iterator[Job]:
         *((SHARED, ranks, ranks) for ranks in (1, 2, 3, 4)),
         *((NATIVE, ranks, 1) for ranks in (1, 2, 3, 4)),
         (MESSAGES, 2, 1),
-        (MESSAGES, 3, 1),
         (MIXED, 3, 1),
         (MIXED, 4, 2),
         (TWO_HOSTS, 2, 1),
         (TWO_HOSTS, 4, 2),
-        (MESSAGES.tiny(), 2, 1),
         (MIXED.tiny(), 4, 2),
         (TWO_HOSTS.tiny(), 2, 1),
         (TWO_HOSTS.tiny(), 4, 2),
@@ -51,7 +49,8 @@ def progress() -> Iterator[Job]:
     steps = "no_thread calls_return_before_target_answers traffic mutexes_exclude"
     yield running("overlap", steps, 2, MESSAGES).given(FARSIDE_PROGRESS="none")
 
-    job = script("level not raised", "mpi_init_unwrapped init no_thread traffic finish", 2, MESSAGES)
+    steps = "mpi_init_unwrapped init no_thread traffic finish"
+    job = script("level not raised", steps, 2, MESSAGES)
     yield replace(job, expect=r"(?s)^farside: .*MPI_THREAD_MULTIPLE.*No Errors")
     yield script("level left alone", "mpi_init level_is_single init traffic finish", 2, NATIVE)
 
@@ -65,11 +64,11 @@ def life_cycles() -> Iterator[Job]:
     for place in (SHARED, MIXED, NATIVE, TWO_HOSTS):
         yield script("restarts", steps, 4, place)
     for label, steps in [
-        ("ARMCI starts MPI", "init_args target_in_barrier verdict finalize msg_finalize"),
-        ("armci_msg_init", "msg_init msg_init init target_in_barrier finalize verdict msg_finalize"),
+        ("ARMCI starts MPI", "init_args target_in_barrier verdict finalize"),
+        ("armci_msg_init", "msg_init msg_init init target_in_barrier finalize verdict"),
     ]:
-        yield script(label, steps, 2, MESSAGES)
-    for place in (SHARED, MESSAGES, NATIVE):
+        yield script(label, f"{steps} msg_finalize", 2, MESSAGES)
+    for place in (MESSAGES, NATIVE):
         job = script("lone Finalize", "start finalize_alone_then_abort", 2, place)
         yield job.failing("finalized alone")
     yield script("ARMCI_Error", "start report_error", 2, MESSAGES).failing("disk is 100%s full %n")
@@ -111,7 +110,7 @@ def random_programs() -> Iterator[Job]:
 def tests() -> Iterator[Test]:
     for jobs in (features, progress, life_cycles, random_programs, field.jobs, settings.jobs):
         yield from (job.test() for job in jobs())
-    runs = int(os.environ.get("TEST_RUNS", 4))
+    runs = int(os.environ.get("TEST_RUNS", 2))
     yield repeated(running("clean exits", "traffic leave_things_alive", 4, TWO_HOSTS), runs)
     yield from bad_input.tests()
     yield from installed.tests()

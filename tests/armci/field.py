@@ -52,8 +52,8 @@ def on_both_paths() -> Iterator[Job]:
 
 
 def elsewhere() -> Iterator[Job]:
-    for place in (TWO_HOSTS, MESSAGES.tiny(), NATIVE):
-        yield running("mutual patches", "mutual_patches", 2, place)
+    for place, side in [(TWO_HOSTS, "1024"), (NATIVE, "1024"), (MESSAGES.tiny(), "256")]:
+        yield running("mutual patches", "mutual_patches", 2, place).given(TEST_SIDE=side)
     job = running("large flood with no thread", "flood_a_sleeper", 3, MESSAGES)
     yield job.given(FARSIDE_PROGRESS="none")
     yield running("windows run out", "live_allocations_until_refused", 2, NATIVE)

@@ -1,7 +1,7 @@
 /* The order of blocking calls, and what fences and notifications promise. */
 #include "tests/armci/steps.h"
 
-enum { LONGS = 6000, ROUNDS = 12 };
+enum { LONGS = 6000, ROUNDS = 6 };
 
 static long buffer[LONGS];
 

@@ -1,10 +1,6 @@
 #include "tests/armci/steps.h"
 
-#include <stdio.h>
-#define W(name) static void w_##name(void){double t=armci_timer(); name(); t=armci_timer()-t; if(getenv("TT")&&!test_rank&&t>0.04)fprintf(fopen(getenv("TT"),"a"),"   %s %.2f\n",#name,t),fflush(NULL);}
-FEATURES(W) OTHER_STEPS(W)
-#define ENTRY(name) {#name,w_##name},
-#define XENTRY(name) TEST_CASE(name),
+#define ENTRY(name) TEST_CASE(name),
 
 void features(void)
 {

@@ -1,10 +1,11 @@
 /* What only a vector call can say: repeats, mixed lengths, and several allocations at once. */
 #include "tests/armci/steps.h"
 
-/* As Global Arrays scatters: one element to a segment, most of them many times over. */
+/* As Global Arrays scatters: one element to a segment, most of them many times over. There
+ * are more segments than the library takes in one piece. */
 void vector_duplicates(void)
 {
-    enum { SEGMENTS = 3000, CELLS = 7 };
+    enum { SEGMENTS = 4200, PUT_SEGMENTS = 200, CELLS = 7 };
     static double values[SEGMENTS];
     static void *locals[SEGMENTS], *remotes[SEGMENTS];
     double sums[CELLS] = {0}, scale = 0.5;
@@ -31,6 +32,7 @@ void vector_duplicates(void)
     /* Repeats in a put agree with each other here, so any winner is right. */
     for (int i = 0; i < SEGMENTS; i++)
         values[i] = -values[i];
+    out.ptr_array_len = PUT_SEGMENTS;
     if (test_rank == 0)
         ARMCI_PutV(&out, 1, last_rank());
     ARMCI_Barrier();

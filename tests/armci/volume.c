@@ -3,7 +3,8 @@
 
 #include <sys/mman.h>
 
-/* Both ranks accumulate, get and fence on each other, so each has to serve while it sends. */
+/* Both ranks accumulate, get and fence on each other, so each has to serve while it sends. The
+ * largest patch is TEST_SIDE doubles square. */
 void mutual_patches(void)
 {
     enum { SIDE = 1024, PITCH = SIDE + 1, BYTES = SIDE * PITCH * sizeof(double) };
@@ -12,7 +13,7 @@ void mutual_patches(void)
     int peer = rank_at(1), stride = PITCH * sizeof(double);
     for (int i = 0; i < SIDE * PITCH; i++)
         sent[i] = i + test_rank;
-    for (int side = 1; side <= SIDE; side *= 4) {
+    for (int side = 1; side <= test_setting("TEST_SIDE", SIDE); side *= 4) {
         int count[] = {side * (int)sizeof(double), side};
         MPI_Barrier(MPI_COMM_WORLD);
         ARMCI_AccS(ARMCI_ACC_DBL, &scale, sent, &stride, blocks[peer], &stride, count, 1, peer);
@@ -86,25 +87,22 @@ static void **far_block(long bytes)
     return blocks;
 }
 
-/* Rows are marked at both ends, which keeps the source cheap. The target's are dense, so they
- * merge into one run of more than 2 GiB. */
+/* Each source row starts one element after the last, which keeps the source small. The target's
+ * rows are dense, so they merge into one run of more than 2 GiB. */
 void patch_over_2_gib(void)
 {
-    enum { ROWS = 2056, ROW = MIB / sizeof(long), PITCH = ROW + 1 };
-    const size_t bytes = sizeof(long) * ROWS * PITCH;
-    int near = PITCH * sizeof(long), far = MIB, count[] = {MIB, ROWS}, owner = last_rank();
+    enum { ROWS = 2056, ROW = MIB / sizeof(long) };
+    static long source[ROWS + ROW];
+    int near = sizeof(long), far = MIB, count[] = {MIB, ROWS}, owner = last_rank();
     void **blocks = far_block((long)ROWS * MIB);
-    if (test_rank == 0) {
-        long *source = (long *)reserve(bytes);
-        for (long row = 0; row < ROWS; row++)
-            source[row * PITCH] = source[row * PITCH + ROW - 1] = row + 1;
+    for (int i = 0; i < COUNT_OF(source); i++)
+        source[i] = i + 1;
+    if (test_rank == 0)
         ARMCI_PutS(source, &near, blocks[owner], &far, count, 1, owner);
-        munmap(source, bytes);
-    }
     ARMCI_Barrier();
     for (long row = 0; test_rank == owner && row < ROWS; row++) {
         EXPECT_EQ(MINE(long, blocks)[row * ROW], row + 1);
-        EXPECT_EQ(MINE(long, blocks)[row * ROW + ROW - 1], row + 1);
+        EXPECT_EQ(MINE(long, blocks)[row * ROW + ROW - 1], row + ROW);
     }
     blocks_free(blocks);
 }
