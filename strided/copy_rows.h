@@ -30,6 +30,33 @@ typedef char vector __attribute__((vector_size(VECTOR), aligned(1), may_alias));
         }                                                      \
     } while (0)
 
+/* Rows a large power of two apart share a few cache sets. If the processor has more short ones in
+ * flight than a set holds, they evict each other before they are used, which doubles the time. */
+static inline bool rows_collide(const struct fs_rows *dst, const struct fs_rows *src, int64_t run,
+                                int64_t count)
+{
+    enum { MANY_ROWS = 16, SET_PERIOD = 2048 };
+    return count > MANY_ROWS && run <= 2 * BLOCK && !dst->index && !src->index &&
+           (dst->stride % SET_PERIOD == 0 || src->stride % SET_PERIOD == 0);
+}
+
+/* The same for rows of a few instructions. Where they collide, padding fills the processor's
+ * window, so that it holds only a few. */
+#define FOR_EACH_SHORT_ROW(...)                                                 \
+    do {                                                                        \
+        if (rows_collide(dst, src, run, count)) {                               \
+            const struct fs_rows to_rows = *dst, from_rows = *src;              \
+            for (int64_t row = 0; row < count; row++) {                         \
+                char *to = fs_at(to_rows.at, row * to_rows.stride);             \
+                const char *from = fs_at(from_rows.at, row * from_rows.stride); \
+                __VA_ARGS__;                                                    \
+                __asm__ volatile(".rept 40\nnop\n.endr");                       \
+            }                                                                   \
+        } else {                                                                \
+            FOR_EACH_ROW(__VA_ARGS__);                                          \
+        }                                                                       \
+    } while (0)
+
 /* A row of `size` to twice `size` bytes is its first and its last `size` bytes. */
 static inline void copy_ends(char *to, const char *from, int64_t run, int size)
 {
@@ -59,21 +86,21 @@ static void copy_rows(const struct fs_rows *dst, const struct fs_rows *src, int6
 {
     (void)operand;
     if (run == 8)
-        FOR_EACH_ROW(memmove(to, from, 8));
+        FOR_EACH_SHORT_ROW(memmove(to, from, 8));
     else if (run == 4)
-        FOR_EACH_ROW(memmove(to, from, 4));
+        FOR_EACH_SHORT_ROW(memmove(to, from, 4));
     else if (run > LONGEST_INLINE_ROW || run < 4)
         FOR_EACH_ROW(memmove(to, from, run));
     else if (run >= BLOCK)
-        FOR_EACH_ROW(copy_blocks(to, from, run));
+        FOR_EACH_SHORT_ROW(copy_blocks(to, from, run));
     else if (run > 32)
-        FOR_EACH_ROW(copy_ends(to, from, run, 32));
+        FOR_EACH_SHORT_ROW(copy_ends(to, from, run, 32));
     else if (run > 16)
-        FOR_EACH_ROW(copy_ends(to, from, run, 16));
+        FOR_EACH_SHORT_ROW(copy_ends(to, from, run, 16));
     else if (run > 8)
-        FOR_EACH_ROW(copy_ends(to, from, run, 8));
+        FOR_EACH_SHORT_ROW(copy_ends(to, from, run, 8));
     else
-        FOR_EACH_ROW(copy_ends(to, from, run, 4));
+        FOR_EACH_SHORT_ROW(copy_ends(to, from, run, 4));
 }
 
 #endif

@@ -19,7 +19,7 @@
                              (operands) > 1 ? ((const Unaligned *)operand)[1] : 0};     \
         (void)k;                                                                        \
         if (elements == 1)                                                              \
-            FOR_EACH_ROW(ELEMENT(0, __VA_ARGS__));                                      \
+            FOR_EACH_SHORT_ROW(ELEMENT(0, __VA_ARGS__));                                \
         else                                                                            \
             FOR_EACH_ROW(_Pragma("omp simd") for (int64_t i = 0; i < elements; i++)     \
                              ELEMENT(i *(width), __VA_ARGS__));                         \
