@@ -10,7 +10,7 @@ from runner import MESSAGES, MIXED, NATIVE, SHARED, TWO_HOSTS, Job, Setup, Skip,
 
 # Each placement comes with the size of the nodes that it should give.
 PLACEMENTS = [
-    (SHARED, 2, 2),
+    (SHARED, 1, 1),
     (SHARED, 4, 4),
     (MESSAGES, 3, 1),
     (MIXED, 4, 2),

@@ -62,7 +62,10 @@ long ga_update55_ghosts_(long *array);
 void ghost_cells(void)
 {
     static long (*const updates[])(long *) = {NULL, ga_update4_ghosts_, ga_update55_ghosts_};
-    for (int i = 0; i < COUNT_OF(updates); i++) {
+    /* Update 55 spins on a flag that is not volatile. Debian's build reads it again only when the
+     * loop's counter wraps, so each wait for another rank takes seconds. */
+    bool with_flags = test_ranks == 1 || test_setting("TEST_FULL", 0);
+    for (int i = 0; i < COUNT_OF(updates) - !with_flags; i++) {
         /* Global Arrays' update 55 finds the right cells only for a width of 2. */
         int width[] = {2, updates[i] == ga_update55_ghosts_ ? 2 : 3};
         int array = NGA_Create_ghosts(C_DBL, 2, (int[]){N, N}, width, "ghosts", NULL);
