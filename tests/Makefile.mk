@@ -30,3 +30,4 @@ include tests/armci/Makefile.mk
 include tests/ga/Makefile.mk
 include tests/shim/Makefile.mk
 include tests/package/Makefile.mk
+include tests/sanitizers/Makefile.mk

@@ -115,7 +115,9 @@ static void drain_lock(struct fs_control *control)
             control->gate = 0;
             fs_serve_deferred();
         }
-    control->requested = control->released = control->gate = 0;
+    control->requested = 0;
+    control->released = 0;
+    control->gate = 0;
 }
 
 static void drain_fetches(struct fs_peer *peer)

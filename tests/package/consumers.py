@@ -107,7 +107,6 @@ def static_linking_by_pkg_config(setup: Setup, scratch: Path) -> None:
 def cmake_package(setup: Setup, scratch: Path) -> None:
     (scratch / "CMakeLists.txt").write_text(CMAKE_LISTS)
     options = [f"-DCMAKE_PREFIX_PATH={setup.prefix}", f"-DEXAMPLES={examples(setup.prefix)}"]
-    options += [f"-DCMAKE_C_FLAGS=-fsanitize={setup.sanitizer}"] if setup.sanitizer else []
     execute(["cmake", "-S", scratch, "-B", scratch, *options])
     execute(["cmake", "--build", scratch])
     require_library(scratch / "strided_put", setup.prefix / "lib")

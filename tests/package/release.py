@@ -44,8 +44,6 @@ def tarball_is_complete(setup: Setup, scratch: Path) -> None:
 
 def install_from_the_tarball(setup: Setup, scratch: Path) -> None:
     """With gcc for one MPI and clang for the other, laid out to share a prefix with the other."""
-    if setup.sanitizer:
-        raise Skip("it would not be a sanitizer build")
     source, prefix, stage = unpack_release(setup, scratch), scratch / "prefix", scratch / "stage"
     lib, staged = prefix / "lib64" / setup.mpi, stage / prefix.relative_to("/")
     env = {"OMPI_CC": "clang"}
@@ -88,7 +86,7 @@ def cross_compiles_for_aarch64(setup: Setup, scratch: Path) -> None:
     listing = execute(
         ["nm", "-D", "--defined-only", native / "libmpich.so", native / "libhwloc.so"]
     )
-    names = sorted(set(re.findall(r"(?m) ((?:P?MPI_|hwloc_)\w+)$", listing.output)))
+    names = sorted(set(re.findall(r"(?m) ((?:P?MPIR?_|hwloc_)\w+)$", listing.output)))
     (scratch / "empty.s").write_text("".join(f".globl {name}\n{name}:\n" for name in names))
     execute([compiler, "-shared", "empty.s", "-o", "libempty.so"], cwd=scratch)
     headers = Path("/usr/include/x86_64-linux-gnu")

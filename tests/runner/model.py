@@ -35,7 +35,7 @@ class Setup:
     debian: bool  # Debian's MPI, which its Global Arrays, NWChem and mpi4py are built for
     slowdown: float = 1  # stretches every time limit
     source: Path = SOURCE
-    sanitizer: str = ""  # "address" or "thread"; the compilers above then add it by themselves
+    sanitizer: str = ""  # "address" or "thread"
     crowded: bool = False  # other jobs share the cores, so ranks that wait should yield
 
     @property

@@ -1,3 +1,5 @@
+EXTRA_DIST += tests/unit/.clang-format
+
 if HAVE_CHECK
 check_PROGRAMS += tests/unit/unit
 endif
