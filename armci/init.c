@@ -59,11 +59,11 @@ static void finish_ending(void)
 {
     if (!ending.deferred)
         return;
-    ending.deferred = false;
     fs_armci.size = ending.size;
     fs_finish("the other ranks to call ARMCI_Finalize", &ending.arrival);
     fs_finish("the other ranks to call ARMCI_Finalize", &ending.verdict);
     tear_down();
+    ending.deferred = false;
 }
 
 static bool arrived_or_late(void *unused)

@@ -139,7 +139,9 @@ int main(int argc, char **argv)
         return run(argv + 2);
 
     if (!strcmp(command, "bench")) {
-        preload_shim();
+        /* The shim keeps the progress thread until MPI ends, and `idle` has to stop it. */
+        if (argc < 3 || !strcasestr(argv[2], "idle"))
+            preload_shim();
         argv[1] = locate(BENCH_PATH);
     } else if (!strcmp(command, "info")) {
         argv[1] = locate(INFO_PATH);

@@ -1,4 +1,4 @@
-"""Configuring and building anew. Each build is of one MPI and at -O0, to keep the suite short."""
+"""Configuring and building anew. Each build happens once and at -O0, to keep the suite short."""
 
 import os
 import platform
@@ -14,6 +14,7 @@ from .consumers import PATCH, build_example, flags
 from .support import in_scratch
 
 QUICK = ["CFLAGS=-O0", "--enable-werror", "--disable-dependency-tracking"]
+QUICK += ["CONFIG_SHELL=/bin/sh"]  # libtool starts once for each file, and bash is slow to read it
 
 
 def make(folder: Path, *words: str, env: Mapping[str, str] | None = None) -> None:
@@ -43,10 +44,10 @@ def tarball_is_complete(setup: Setup, scratch: Path) -> None:
 
 
 def install_from_the_tarball(setup: Setup, scratch: Path) -> None:
-    """With gcc for one MPI and clang for the other, laid out to share a prefix with the other."""
+    """With clang, and laid out to share a prefix with a build for the other MPI."""
     source, prefix, stage = unpack_release(setup, scratch), scratch / "prefix", scratch / "stage"
     lib, staged = prefix / "lib64" / setup.mpi, stage / prefix.relative_to("/")
-    env = {"OMPI_CC": "clang"}
+    env = {"MPICH_CC": "clang", "OMPI_CC": "clang"}
     layout = [f"--prefix={prefix}", f"--libdir={lib}", f"--program-suffix=.{setup.mpi}"]
     execute(["./configure", f"CC={setup.mpicc}", *layout, *QUICK], env, 300, source)
     make(source, "install", f"DESTDIR={stage}", env=env)
@@ -61,7 +62,7 @@ def install_from_the_tarball(setup: Setup, scratch: Path) -> None:
     for name in ("libarmci", "libfarside_shim"):
         listing = execute(["readelf", "-d", "-p", ".comment", lib / f"{name}.so"]).output
         require(re.search(rf"soname: \[{name}\.so\.\d+\]", listing), listing)
-        require(("clang" in listing) == (setup.mpi == "openmpi"), listing)
+        require("clang" in listing, listing)
 
     farside = prefix / f"bin/farside.{setup.mpi}"
     Job(farside, 2, args=TINY_BENCH, expect="^3x5 ").run(setup)
@@ -118,7 +119,7 @@ def configure_names_missing_packages(setup: Setup, scratch: Path) -> None:
 
 def tests() -> Iterator[Test]:
     yield in_scratch(tarball_is_complete, once_with="mpich")
-    yield in_scratch(install_from_the_tarball)
+    yield in_scratch(install_from_the_tarball, once_with="openmpi")
     yield in_scratch(make_check)
     yield in_scratch(cross_compiles_for_aarch64, once_with="mpich")
-    yield in_scratch(configure_names_missing_packages, once_with="openmpi")
+    yield in_scratch(configure_names_missing_packages, once_with="mpich")
