@@ -39,7 +39,10 @@ typedef __float128 fs_quad;
 
 /* A pair ends with its index. Trailing padding is a gap in the layout, not part of the element. */
 #define FS_PAIR_INDEX_AT(Value, Index) \
-    (sizeof(Value) > sizeof(Index) ? sizeof(Value) : sizeof(Index))
+    sizeof(union {                     \
+        Value value;                   \
+        Index index;                   \
+    })
 
 #define FS_NAME_INTEGER(bits, Signed, Unsigned) FS_INT##bits, FS_UINT##bits,
 #define FS_NAME_REAL(name, Type) FS_##name, FS_COMPLEX_##name,

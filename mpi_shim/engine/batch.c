@@ -68,7 +68,7 @@ bool fs_batch_append_run(struct fs_peer *peer, struct fs_wire_record record, con
     if (!batch || batch->used + (int64_t)sizeof record + record.run > fs_eager_bytes)
         return false;
     struct fs_wire_record *added =
-        (struct fs_wire_record *)extend(batch, sizeof record + record.run);
+        (struct fs_wire_record *)extend(batch, (int64_t)sizeof record + record.run);
     *added = record;
     fs_copy_run(added + 1, source, record.run);
     return true;

@@ -31,9 +31,11 @@ static void move(bool write, int mate, char *local, const struct iovec *pieces, 
 
 static int list_rows(const struct fs_strip *strip, struct iovec *pieces)
 {
-    for (int i = 0; i < strip->count; i++)
-        pieces[i] = (struct iovec){fs_row(&strip->rows, i), strip->run};
-    return (int)strip->count;
+    int count = 0;
+    do /* a strip is never empty */
+        pieces[count] = (struct iovec){fs_row(&strip->rows, count), strip->run};
+    while (++count < strip->count);
+    return count;
 }
 
 /* The gap inside this one element is not ours to write, even with the bytes that were there. */

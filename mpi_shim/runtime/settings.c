@@ -14,8 +14,8 @@ struct fs_settings fs_settings;
 struct setting {
     size_t offset;
     const char *name, *help;
-    enum { RANK, JOB } scope;
     int64_t fallback;
+    enum { RANK, JOB } scope;
     enum { IS_CHOICE, IS_SWITCH, IS_NUMBER, IS_SECONDS } kind;
     const char *words;
     int64_t least, most;
@@ -26,7 +26,7 @@ struct setting {
 #define NUMBER(least, most) IS_NUMBER, NULL, least, most
 #define SECONDS IS_SECONDS, NULL, 0, 1000000000
 #define SETTING(field, name, scope, kind, fallback, help) \
-    {offsetof(struct fs_settings, field), name, help, scope, fallback, kind},
+    {offsetof(struct fs_settings, field), name, help, fallback, scope, kind},
 static const struct setting table[] = {
 #include "mpi_shim/runtime/settings.def"
 };

@@ -25,8 +25,10 @@ struct test_case {
 #define EXPECT(condition, ...) ((condition) ? (void)0 : test_fail(__FILE__, __LINE__, __VA_ARGS__))
 #define EXPECT_TRUE(condition) EXPECT(condition, "%s", #condition)
 /* For any real or integer type: long double holds them all exactly. */
+/* NOLINTBEGIN(bugprone-integer-division): a quotient of integers is meant to be whole */
 #define EXPECT_EQ(actual, expected) \
     test_equal((long double)(actual), (long double)(expected), #actual, __FILE__, __LINE__)
+/* NOLINTEND(bugprone-integer-division) */
 
 /* Call once MPI is running. */
 void test_begin(void);

@@ -26,7 +26,8 @@ def planted(fault: str, sanitizer: str, report: str, setup: Setup) -> None:
 def armci() -> Iterator[Job]:
     for place, ranks in [*PATHS, (NATIVE, 2)]:
         yield running("features", "features", ranks, place)
-        yield script("restarts", "mpi_init nested_inits repeated_inits verdict mpi_finalize", 2, place)
+        steps = "mpi_init nested_inits repeated_inits verdict mpi_finalize"
+        yield script("restarts", steps, 2, place)
         steps = "init_threads threads_share_a_mutex threads_draw_tickets random_program finish"
         job = script("random program with threads", steps, ranks, place)
         yield job.given(TEST_THREADS="2", TEST_OPERATIONS="4000")

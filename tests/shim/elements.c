@@ -8,7 +8,7 @@
 #define TWO(handle, family, first, second) \
     {#handle, handle, family, sizeof(PARTS(first, second)), \
      {{FORM(first), sizeof(first), 0}, \
-      {FORM(second), sizeof(second), sizeof(first) > sizeof(second) ? sizeof(first) : sizeof(second)}}}
+      {FORM(second), sizeof(second), sizeof(union { first a; second b; })}}}
 /* clang-format on */
 
 static int list_elements(struct element *list)

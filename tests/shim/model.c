@@ -141,6 +141,7 @@ static long run_round(struct stage *stage)
         run_threads(threads, play, parts, sizeof *parts);
 
     /* The claims are ready beforehand, so that they follow hard on the heels of the completion. */
+    EXPECT_TRUE(stage->w.ranks > 0);
     struct claim claims[stage->w.ranks];
     fill_claims(stage, claims);
     if (by_flush) {

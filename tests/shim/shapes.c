@@ -175,6 +175,7 @@ static void make_darray(struct maker maker, const struct map *old, struct map *n
         int usual = ways[d] == MPI_DISTRIBUTE_CYCLIC ? 1 : (array.sizes[d] + grid[d] - 1) / grid[d];
         int block = usual + (ways[d] != MPI_DISTRIBUTE_NONE && pick(maker, 0, 1));
         arguments[d] = block == usual ? MPI_DISTRIBUTE_DFLT_DARG : block;
+        EXPECT_TRUE(block > 0);
         int position = pick(maker, 0, array.sizes[d] - 1) / block % grid[d];
         for (int i = 0; i < array.sizes[d]; i++)
             array.chosen[d] |= (unsigned)(i / block % grid[d] == position) << i;
