@@ -2,16 +2,53 @@
 #include "mpi_shim/api/errors.h"
 #include "mpi_shim/api/hints.h"
 
+#include <search.h>
+#include <stdlib.h>
+
+/* Before MPI-4 a library knows nothing of alignment, so without an arena those blocks are ours. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static void *aligned_blocks;
+
+static int by_address(const void *a, const void *b)
+{
+    return ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
+}
+
+static bool allocate_aligned(MPI_Aint size, int64_t alignment, void **memory)
+{
+    if (posix_memalign(memory, fs_max(alignment, _Alignof(max_align_t)), fs_max(size, 1)) != 0)
+        return false;
+    pthread_mutex_lock(&lock);
+    const bool listed = tsearch(*memory, &aligned_blocks, by_address);
+    pthread_mutex_unlock(&lock);
+    if (!listed)
+        free(*memory);
+    return listed;
+}
+
+static bool release_aligned(void *memory)
+{
+    pthread_mutex_lock(&lock);
+    const bool listed = tdelete(memory, &aligned_blocks, by_address);
+    pthread_mutex_unlock(&lock);
+    if (listed)
+        free(memory);
+    return listed;
+}
+
 static bool allocate(MPI_Aint size, MPI_Info info, void **memory)
 {
-    return fs_shim && size >= 0 && memory &&
-           (*memory = fs_shim->backend.allocate(size, fs_hinted_alignment(info)));
+    if (!fs_shim || size < 0 || !memory)
+        return false;
+    const int64_t alignment = fs_hinted_alignment(info);
+    *memory = fs_shim->backend.allocate(size, alignment);
+    return *memory || (alignment > 0 && allocate_aligned(size, alignment, memory));
 }
 
 FS_ENTRY(Alloc_mem, (MPI_Aint size, MPI_Info info, void *memory), (size, info, memory),
          allocate(size, info, memory), MPI_SUCCESS)
-FS_ENTRY(Free_mem, (void *memory), (memory), fs_shim && fs_shim->backend.release(memory),
-         MPI_SUCCESS)
+FS_ENTRY(Free_mem, (void *memory), (memory),
+         fs_shim && (fs_shim->backend.release(memory) || release_aligned(memory)), MPI_SUCCESS)
 
 static int not_dynamic(const struct fs_win *w, const char *call)
 {

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from armci.field import in_container
+from armci.script import Script
 from runner import MESSAGES, MIXED, SHARED, TWO_HOSTS, Job, Place, Test
 
 from . import clients, loading
+from .loading import NO_THREAD, SMOKE
 
 NO_CROSS_MEMORY = Place("no-cross-memory", {**SHARED.env, "FARSIDE_CROSS_MEMORY": "off"})
-NO_THREAD = Place("no-thread", {**MESSAGES.env, "FARSIDE_PROGRESS": "none"})
 NO_ARENA = Place("no-arena", {**SHARED.env, "FARSIDE_ARENA_SIZE": "0"})
 # What job scripts for Open MPI over Ethernet set.
 PT2PT = Place("two-hosts-pt2pt", {"OMPI_MCA_osc": "pt2pt"}, hosts=2)
@@ -30,7 +32,11 @@ def features() -> Iterator[Job]:
         env = {"TEST_WIDEST_PATCH": "64"} if place.delays else {}
         yield Job("tests/shim/rma", ranks, place, env=env, shim=True, seconds=120)
     for place, ranks in [(NO_ARENA, 2), (PT2PT, 2)]:
-        yield Job("tests/shim/rma", ranks, place, loading.SMOKE, shim=True)
+        yield Job("tests/shim/rma", ranks, place, SMOKE, shim=True, label="smoke")
+    waits = [*SMOKE, "the_target_waits_in_a_broadcast", "the_target_waits_in_a_sum"]
+    yield Job("tests/shim/rma", 3, NO_THREAD, waits, shim=True, label="waiting targets")
+    for ranks in (2, 4):
+        yield Job("tests/shim/mailbox", ranks, shim=True)
     for place, ranks in [(SHARED, 2), (MESSAGES, 2), (MIXED.tiny(), 3), (TWO_HOSTS, 2)]:
         yield Job("tests/shim/threads", ranks, place, shim=True)
     for place in (SHARED, MESSAGES):
@@ -76,8 +82,20 @@ def large() -> Iterator[Job]:
         yield Job(program, 2, place, sizes, shim=True, label="sizes", seconds=120)
 
 
+def resources() -> Iterator[Job]:
+    program = "tests/shim/resources"
+    for place, ranks in [(SHARED, 2), (MIXED, 4)]:
+        many = ["thousands_of_windows_on_few_descriptors"]
+        yield Job(program, ranks, place, many, shim=True, label="thousands")
+    for place in (SHARED, MESSAGES):
+        churn = ["large_numbers_of_windows_leave_nothing_behind"]
+        yield Job(program, 2, place, churn, shim=True, label="large churn")
+        yield in_container(Script(program, 2, place, ["windows_outgrow_dev_shm"], shim=True))
+        yield in_container(Script(program, 2, place, ["a_rank_is_killed"], shim=True).failing(""))
+
+
 def tests() -> Iterator[Test]:
-    for jobs in (features, model, waiting, large):
+    for jobs in (features, model, waiting, large, resources):
         yield from (job.test() for job in jobs())
     yield from loading.tests()
     yield from clients.tests()

@@ -23,7 +23,9 @@ def fortran(binding: str, setup: Setup) -> None:
     with tempfile.TemporaryDirectory() as folder:
         # mpif.h declares no interfaces, so its buffers differ in type from call to call.
         flags = [f"-DBINDING_{binding}", "-fallow-argument-mismatch", "-w"]
-        execute([setup.mpifort, *flags, HERE / "windows.F90", "-o", "windows"], cwd=Path(folder))
+        execute([setup.mpicc, "-c", HERE / "from_c.c"], cwd=Path(folder))
+        sources = [str(HERE / "windows.F90"), "from_c.o"]
+        execute([setup.mpifort, *flags, *sources, "-o", "windows"], cwd=Path(folder))
         for place, ranks in [(SHARED, 1), (MESSAGES, 2)]:
             Job(Path(folder, "windows"), ranks, place, shim=True).run(setup)
 

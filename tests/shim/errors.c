@@ -15,13 +15,6 @@ static void note_error(MPI_Win *win, int *code, ...)
     handled.win = *win;
 }
 
-static int class_of(int code)
-{
-    int class;
-    MPI_Error_class(code, &class);
-    return class;
-}
-
 static void refused(const struct window *w, int code, int class, const char *call, int line)
 {
     if (code == MPI_SUCCESS || (class != ANY_CLASS && class_of(code) != class))

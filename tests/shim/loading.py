@@ -6,9 +6,10 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from runner import MESSAGES, NATIVE, SHARED, Job, Setup, Skip, Test, execute, require
+from runner import MESSAGES, NATIVE, SHARED, Job, Place, Setup, Skip, Test, execute, require
 
-SMOKE = ["every_flavour_carries_data"]
+NO_THREAD = Place("no-thread", {**MESSAGES.env, "FARSIDE_PROGRESS": "none"})
+SMOKE = ["the_target_waits_in_a_barrier", "the_target_waits_in_a_receive"]
 
 
 def library(setup: Setup) -> Path:
@@ -16,9 +17,10 @@ def library(setup: Setup) -> Path:
 
 
 def compile_program(setup: Setup, compiler: str, folder: str, flags: list[str]) -> Path:
-    names = ["harness/harness.c", "shim/main.c", "shim/support.c", "shim/windows.c"]
+    names = ["harness/harness.c", "harness/process.c", "shim/main.c", "shim/support.c"]
+    names += ["shim/progress.c"]
     sources = [setup.source / "tests" / name for name in names]
-    program = Path(folder, "windows")
+    program = Path(folder, "program")
     execute([compiler, "-D_GNU_SOURCE", f"-I{setup.source}", *sources, *flags, "-o", program])
     return program
 
@@ -30,6 +32,17 @@ def linked_first(setup: Setup) -> None:
         program = compile_program(setup, setup.mpicc, folder, flags)
         for place in (SHARED, MESSAGES):
             Job(program, 2, place, SMOKE).run(setup)
+
+
+def with_a_tool(setup: Setup) -> None:
+    """It must see the program's calls and none of ours. With no thread, the program ends only if
+    the shim gets those calls back."""
+    with tempfile.TemporaryDirectory() as folder:
+        tool, source = f"{folder}/libtool.so", setup.source / "tests/shim/tool.c"
+        execute([setup.mpicc, "-shared", "-fPIC", source, "-o", tool])
+        program = compile_program(setup, setup.mpicc, folder, [tool])
+        expect = r"(?s)No Errors.*the tool saw 1 init, 6 barriers and 5 receives"
+        Job(program, 2, NO_THREAD, SMOKE, shim=True, expect=expect).run(setup)
 
 
 def expect_mismatch(setup: Setup, command: list[str]) -> None:
@@ -53,7 +66,7 @@ def exported_names(setup: Setup) -> None:
     """Only MPI's names, and among them every one-sided call that would otherwise miss us."""
     listing = execute(["nm", "--dynamic", "--defined-only", library(setup)]).output
     names = {line.split()[-1] for line in listing.splitlines()}
-    strays = {name for name in names if not re.match(r"P?MPI_|p?mpi_", name)}
+    strays = {name for name in names if not re.match(r"P?MPI_|p?mpi_|pmpir_", name)}
     require(strays == {"farside_shared_runtime"}, f"besides MPI's names: {sorted(strays)}")
 
     calls = """Alloc_mem Free_mem Put Get Accumulate Get_accumulate Fetch_and_op Compare_and_swap
@@ -68,6 +81,7 @@ def exported_names(setup: Setup) -> None:
 
 def tests() -> Iterator[Test]:
     yield Test("linked first", linked_first)
+    yield Test("with a profiling tool", with_a_tool)
     yield Test("under the other MPI", other_mpi)
     yield Test("exported names", exported_names)
     yield Job("tests/shim/with_armci", 2, MESSAGES, shim=True).test()

@@ -109,17 +109,16 @@ static void run_short_locks(struct stage *stage, int operations)
     }
 }
 
-struct part {
+static struct part {
     struct actor *actor;
     int operations;
     bool passive;
-};
+} parts[ACTORS_PER_RANK];
 
-static void *play(void *argument)
+static void play(int thread)
 {
-    const struct part *part = argument;
+    const struct part *part = &parts[thread];
     actor_issue(part->actor, ANY_RANK, part->operations, part->passive);
-    return NULL;
 }
 
 /* Returns how many operations this rank issued, which is the same on every rank. */
@@ -130,7 +129,6 @@ static long run_round(struct stage *stage)
     int operations = test_between(&stage->common, 1, LONGEST_ROUND);
     bool passive = epoch >= LOCK_ALL;
     bool by_flush = passive && epoch != SHORT_LOCKS && test_between(&stage->common, 0, 1);
-    struct part parts[ACTORS_PER_RANK];
     for (int i = 0; i < threads; i++)
         parts[i] = (struct part){stage->actors[i], operations, passive};
 
@@ -138,7 +136,7 @@ static long run_round(struct stage *stage)
     if (epoch == SHORT_LOCKS)
         run_short_locks(stage, operations);
     else
-        run_threads(threads, play, parts, sizeof *parts);
+        run_threads(threads, play);
 
     /* The claims are ready beforehand, so that they follow hard on the heels of the completion. */
     EXPECT_TRUE(stage->w.ranks > 0);

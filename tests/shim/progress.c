@@ -5,6 +5,16 @@ enum { OPERATIONS = 1000, TAG = 5 };
 
 static void wait_in_barrier(const struct window *w) { meet(w); }
 
+static void wait_in_broadcast(const struct window *w)
+{
+    MPI_Bcast(&(int){0}, 1, MPI_INT, w->ranks - 1, w->comm);
+}
+
+static void wait_in_sum(const struct window *w)
+{
+    MPI_Allreduce(MPI_IN_PLACE, &(int){0}, 1, MPI_INT, MPI_SUM, w->comm);
+}
+
 static void wait_in_receive(const struct window *w)
 {
     MPI_Status status;
@@ -54,13 +64,16 @@ static void work_on_a_busy_target(void (*wait)(const struct window *))
             wait(&w);
             EXPECT_EQ(own_int(&w, 0), OPERATIONS);
         }
-        if (wait == wait_in_barrier && w.rank != 0)
-            meet(&w);
+        if (w.rank != 0 &&
+            (wait == wait_in_barrier || wait == wait_in_broadcast || wait == wait_in_sum))
+            wait(&w);
         window_close(&w);
     }
 }
 
 CASE(the_target_waits_in_a_barrier) { work_on_a_busy_target(wait_in_barrier); }
+CASE(the_target_waits_in_a_broadcast) { work_on_a_busy_target(wait_in_broadcast); }
+CASE(the_target_waits_in_a_sum) { work_on_a_busy_target(wait_in_sum); }
 CASE(the_target_waits_in_a_receive) { work_on_a_busy_target(wait_in_receive); }
 CASE(the_target_spins_on_wildcard_probes) { work_on_a_busy_target(wait_in_probes); }
 CASE(the_target_spins_on_its_own_memory) { work_on_a_busy_target(wait_in_sync); }

@@ -1,8 +1,6 @@
 #include "tests/shim/support.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
-#include <time.h>
 
 void expect_ours(MPI_Win win)
 {
@@ -173,17 +171,9 @@ MPI_Datatype vector_of(int blocks, int length, int stride, MPI_Datatype element)
     return committed(type);
 }
 
-void run_threads(int count, void *(*body)(void *), void *items, size_t item_size)
+int class_of(int code)
 {
-    pthread_t *threads = test_alloc(count * sizeof *threads);
-    for (int i = 0; i < count; i++)
-        EXPECT_EQ(pthread_create(&threads[i], NULL, body, (char *)items + i * item_size), 0);
-    for (int i = 0; i < count; i++)
-        pthread_join(threads[i], NULL);
-    free(threads);
-}
-
-void sleep_milliseconds(int milliseconds)
-{
-    nanosleep(&(struct timespec){milliseconds / 1000, milliseconds % 1000 * 1000000L}, NULL);
+    int class;
+    MPI_Error_class(code, &class);
+    return class;
 }

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "tests/harness/harness.h"
+#include "tests/harness/process.h"
 
 /* A program runs the cases of whichever files it links. It calls plain MPI_Init, as most users'
  * programs do, unless one of them is threaded. */
@@ -67,8 +68,6 @@ void expect_ints(const int *values, int count, int first);
 MPI_Group group_of(const struct window *w, int rank);
 MPI_Datatype committed(MPI_Datatype type);
 MPI_Datatype vector_of(int blocks, int length, int stride, MPI_Datatype element);
-/* Runs `body` in `count` threads, each given its own item, and waits for them. */
-void run_threads(int count, void *(*body)(void *), void *items, size_t item_size);
-void sleep_milliseconds(int milliseconds);
+int class_of(int code);
 
 #endif

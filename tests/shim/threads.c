@@ -3,29 +3,28 @@
 
 enum { THREADS = 2, ROUNDS = 40, INTS = 5000 };
 
-struct worker {
+static struct worker {
     struct window *w;
     MPI_Comm comm;
     int index, count, *tickets;
-};
+} workers[THREADS];
 
-static void run_workers(struct worker model, void *(*body)(void *))
+static void run_workers(struct worker model, void (*body)(int thread))
 {
-    struct worker workers[THREADS];
     for (int i = 0; i < THREADS; i++) {
         workers[i] = model;
         workers[i].index = i;
         MPI_Comm_dup(MPI_COMM_WORLD, &workers[i].comm);
     }
-    run_threads(THREADS, body, workers, sizeof *workers);
+    run_threads(THREADS, body);
     for (int i = 0; i < THREADS; i++)
         MPI_Comm_free(&workers[i].comm);
 }
 
 /* The threads flush at different intervals, so one is flushing while the other issues. */
-static void *draw_tickets(void *argument)
+static void draw_tickets(int thread)
 {
-    const struct worker *me = argument;
+    const struct worker *me = &workers[thread];
     const int one = 1;
     int *tickets = me->tickets + (size_t)me->index * me->count;
     for (int i = 0; i < me->count; i++) {
@@ -36,7 +35,6 @@ static void *draw_tickets(void *argument)
             EXPECT(tickets[i] > (i ? tickets[i - 1] : -1), "ticket %d is %d", i, tickets[i]);
         }
     }
-    return NULL;
 }
 
 THREADED_CASE(threads_share_one_counter)
@@ -55,9 +53,9 @@ THREADED_CASE(threads_share_one_counter)
 }
 
 /* A process holds one lock on a target at a time, so each thread keeps to its own targets. */
-static void *lock_own_targets(void *argument)
+static void lock_own_targets(int thread)
 {
-    const struct worker *me = argument;
+    const struct worker *me = &workers[thread];
     for (int round = 0; round < ROUNDS; round++) {
         for (int rank = me->index; rank < me->w->ranks; rank += THREADS) {
             MPI_Win_lock(MPI_LOCK_EXCLUSIVE, rank, 0, me->w->win);
@@ -66,7 +64,6 @@ static void *lock_own_targets(void *argument)
             MPI_Win_unlock(rank, me->w->win);
         }
     }
-    return NULL;
 }
 
 static void lock_from_threads(struct window *w)
@@ -78,9 +75,9 @@ static void lock_from_threads(struct window *w)
 
 THREADED_CASE(threads_lock_different_targets) { window_each(1, sizeof(int), lock_from_threads); }
 
-static void *live_with_own_windows(void *argument)
+static void live_with_own_windows(int thread)
 {
-    const struct worker *me = argument;
+    const struct worker *me = &workers[thread];
     int values[INTS], fetched[INTS];
     for (int round = 0; round < 2 * FLAVOURS; round++) {
         struct window w = window_open((round + me->index) % FLAVOURS, me->comm, 2 * INTS, 4);
@@ -100,7 +97,6 @@ static void *live_with_own_windows(void *argument)
         MPI_Type_free(&alternate);
         window_close(&w);
     }
-    return NULL;
 }
 
 THREADED_CASE(threads_make_and_free_windows_at_once)
@@ -108,9 +104,9 @@ THREADED_CASE(threads_make_and_free_windows_at_once)
     run_workers((struct worker){0}, live_with_own_windows);
 }
 
-static void *lock_or_flush(void *argument)
+static void lock_or_flush(int thread)
 {
-    const struct worker *me = argument;
+    const struct worker *me = &workers[thread];
     const int one = 1;
     for (int round = 0; round < 10 * ROUNDS; round++) {
         if (me->index) {
@@ -121,7 +117,6 @@ static void *lock_or_flush(void *argument)
             MPI_Win_unlock(me->w->next, me->w->win);
         }
     }
-    return NULL;
 }
 
 THREADED_CASE(one_thread_flushes_while_another_locks_and_unlocks)
@@ -132,5 +127,31 @@ THREADED_CASE(one_thread_flushes_while_another_locks_and_unlocks)
     MPI_Win_unlock(w.rank, w.win);
     meet(&w);
     EXPECT_EQ(own_int(&w, 0), 10 * ROUNDS);
+    window_close(&w);
+}
+
+/* The threads may both see a message that only one of them can have. */
+static void receive_and_reduce(int thread)
+{
+    const struct worker *me = &workers[thread];
+    for (int round = 0; round < ROUNDS; round++) {
+        MPI_Request request;
+        int received, sum;
+        MPI_Isend(&round, 1, MPI_INT, me->w->next, 0, me->w->comm, &request);
+        MPI_Recv(&received, 1, MPI_INT, MPI_ANY_SOURCE, 0, me->w->comm, MPI_STATUS_IGNORE);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+        me->tickets[thread] += received;
+        MPI_Allreduce(&round, &sum, 1, MPI_INT, MPI_SUM, me->comm);
+        EXPECT_EQ(sum, round * me->w->ranks);
+        MPI_Barrier(me->comm);
+    }
+}
+
+THREADED_CASE(threads_wait_in_blocking_calls_at_once)
+{
+    struct window w = window_open(ON_HEAP, MPI_COMM_WORLD, 1, sizeof(int));
+    int totals[THREADS] = {0};
+    run_workers((struct worker){.w = &w, .tickets = totals}, receive_and_reduce);
+    EXPECT_EQ(totals[0] + totals[1], ROUNDS * (ROUNDS - 1));
     window_close(&w);
 }

@@ -87,7 +87,7 @@ contains
   ! Leaves every cell of the next rank changed; `start` is the displacement of its first.
   subroutine use_every_epoch(win, cells, start)
     HANDLE(MPI_Win) :: win
-    integer, volatile :: cells(4)
+    integer, volatile :: cells(:)
     integer(ak) :: start
     integer, volatile :: values(4), fetched(4), old(1)
     HANDLE(MPI_Group) :: group
@@ -196,7 +196,7 @@ contains
 #else
     integer(ak) :: base, queried
 #endif
-    integer, pointer :: cells(:)
+    integer, pointer, contiguous :: cells(:)
     integer(ak) :: size, addresses(ranks), address(1)
     integer :: unit
     HANDLE(MPI_Win) :: win
@@ -227,6 +227,38 @@ contains
     call MPI_Win_free(win, ierr)
     call MPI_Free_mem(cells, ierr)
   end subroutine
+
+  subroutine languages_meet()
+    use iso_c_binding
+    interface
+      subroutine collectives_from_c(value) bind(c)
+        import c_int
+        integer(c_int) :: value(1)
+      end subroutine
+    end interface
+    integer :: value(1), received(1)
+    HANDLE(MPI_Request) :: request
+#ifdef BINDING_f08
+    type(MPI_Status) :: status
+#define SOURCE_OF(status) status%MPI_SOURCE
+#else
+    integer :: status(MPI_STATUS_SIZE)
+#define SOURCE_OF(status) status(MPI_SOURCE)
+#endif
+    value = rank + 1
+    if (modulo(rank, 2) == 1) then
+      call collectives_from_c(value)
+    else
+      call MPI_Barrier(MPI_COMM_WORLD, ierr)
+      call MPI_Bcast(value, 1, MPI_INTEGER, 0, MPI_COMM_WORLD, ierr)
+      call MPI_Allreduce(MPI_IN_PLACE, value, 1, MPI_INTEGER, MPI_SUM, MPI_COMM_WORLD, ierr)
+    end if
+    call expect(value(1) == ranks, 'collectives from two languages')
+    call MPI_Isend(value, 1, MPI_INTEGER, next, 0, MPI_COMM_WORLD, request, ierr)
+    call MPI_Recv(received, 1, MPI_INTEGER, MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, status, ierr)
+    call MPI_Wait(request, MPI_STATUS_IGNORE, ierr)
+    call expect(received(1) == ranks .and. SOURCE_OF(status) == previous, 'MPI_Recv')
+  end subroutine
 end module
 
 program windows
@@ -239,6 +271,7 @@ program windows
   previous = modulo(rank - 1, ranks)
   call one_integer_on_one_rank()
   call every_flavour()
+  call languages_meet()
   call MPI_Barrier(MPI_COMM_WORLD, ierr)
   if (rank == 0) print '(a)', 'No Errors'
   call MPI_Finalize(ierr)

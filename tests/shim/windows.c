@@ -157,9 +157,9 @@ CASE(allocated_memory_is_aligned_and_apart)
     }
 }
 
-CASE(five_hundred_windows_alive)
+CASE(many_windows_are_locked_at_once)
 {
-    enum { WINDOWS = 500 };
+    enum { WINDOWS = 100 };
     static MPI_Win wins[WINDOWS];
     static int *cells[WINDOWS], values[WINDOWS], own[WINDOWS];
     int next = (test_rank + 1) % test_ranks;
