@@ -90,11 +90,16 @@ static bool has_arrived(void *argument)
     return envelope->status != MPI_SUCCESS || found;
 }
 
-/* The receive itself stays the library's, with its own errors and status. */
-static int await_message(const char *call, int source, int tag, MPI_Comm comm)
+/* The receive itself stays the library's, with its own errors and status. One from nobody has the
+ * library check the buffer now, since no message may ever come for a wrong one. */
+static int await_message(const char *call, void *buffer, int count, MPI_Datatype type,
+                         struct envelope envelope)
 {
-    struct envelope envelope = {source, tag, comm, MPI_SUCCESS};
-    if (fs_shim && fs_progress_is_needed())
+    if (!fs_shim || !fs_progress_is_needed() || has_arrived(&envelope))
+        return envelope.status;
+    envelope.status = FS_NEXT(PMPI_Recv)(buffer, count, type, MPI_PROC_NULL, envelope.tag,
+                                         envelope.comm, MPI_STATUS_IGNORE);
+    if (envelope.status == MPI_SUCCESS)
         fs_shim->await(has_arrived, &envelope, (struct fs_awaited){call, -1, -1});
     return envelope.status;
 }
@@ -103,5 +108,6 @@ BLOCKING_ENTRY(Recv,
                (void *buffer, int count, MPI_Datatype type, int source, int tag, MPI_Comm comm,
                 MPI_Status *status),
                (buffer, count, type, source, tag, comm, status), true,
-               await_message(call, source, tag, comm)
+               await_message(call, buffer, count, type,
+                             (struct envelope){source, tag, comm, MPI_SUCCESS})
                    ?: FS_NEXT(PMPI_Recv)(buffer, count, type, source, tag, comm, status))

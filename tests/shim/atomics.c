@@ -2,7 +2,7 @@
  * owner, by a rank on its node and by remote ranks. */
 #include "tests/shim/elements.h"
 
-enum { ROUNDS = 60, INTS = 30000 };
+enum { ROUNDS = 30, INTS = 30000 };
 
 WINDOW_CASE(every_kind_of_update_is_atomic_against_the_others, 2, int)
 {

@@ -16,12 +16,13 @@ static void collectives_on(MPI_Comm comm)
     MPI_Comm_size(comm, &ranks);
     for (int i = 0; i < COUNT_OF(lengths); i++) {
         const int length = lengths[i], root = i % ranks;
-        /* Only the signatures have to agree, not the counts or the types. */
+        /* Only the signatures have to agree, not the counts or the types. Open MPI itself gets
+         * that wrong for an empty message. */
         MPI_Datatype alternate = vector_of(length, 1, 2, MPI_INT);
         for (int cell = 0; cell < 2 * length; cell++)
             values[cell] = rank == root ? cell / 2 : -1;
-        MPI_Bcast(values, rank == root ? 1 : length, rank == root ? alternate : MPI_INT, root,
-                  comm);
+        const bool strided = rank == root && length > 0;
+        MPI_Bcast(values, strided ? 1 : length, strided ? alternate : MPI_INT, root, comm);
         expect_ints(values, rank == root ? 0 : length, 0);
         MPI_Type_free(&alternate);
 

@@ -86,6 +86,6 @@ def tests() -> Iterator[Test]:
     yield Test("exported names", exported_names)
     yield Job("tests/shim/with_armci", 2, MESSAGES, shim=True).test()
     # These cases keep clear of what the libraries' own windows get wrong.
-    plain = ["group_name_and_fortran_handle", "shared_locks_are_held_together"]
+    plain = ["the_target_waits_in_a_barrier", "shared_locks_are_held_together"]
     env = {"TEST_PASS_THROUGH": "1"}
     yield Job("tests/shim/rma", 2, NATIVE, plain, env, shim=True, label="passes through").test()

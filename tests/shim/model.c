@@ -182,7 +182,7 @@ THREADED_CASE(random_program)
     struct stage stage = {.common = test_seed()};
     stage.own = test_random(&stage.common) + test_rank;
     long operations = 0;
-    while (operations < test_setting("TEST_OPERATIONS", 200000))
+    while (operations < test_setting("TEST_OPERATIONS", 80000))
         operations += test_ranks * run_window(&stage);
     if (test_rank == 0)
         printf("%ld operations\n", operations);

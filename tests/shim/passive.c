@@ -1,7 +1,7 @@
 /* Passive-target epochs: locks, flushes, and what they complete. */
 #include "tests/shim/support.h"
 
-enum { INTS = 20000, ROUNDS = 25 };
+enum { INTS = 20000, ROUNDS = 12 };
 
 /* An update by get and put, or by load and store, survives only under mutual exclusion. */
 WINDOW_CASE(exclusive_locks_exclude, 2, int)

@@ -42,8 +42,8 @@ def exercise(win: Any, flavour: int) -> None:
     win.Free()
 
 
-exercise(MPI.Win.Create(array("d", [0] * 4), 8), MPI.WIN_FLAVOR_CREATE)
-exercise(MPI.Win.Allocate(32, 8), MPI.WIN_FLAVOR_ALLOCATE)
-exercise(MPI.Win.Allocate_shared(32, 8), MPI.WIN_FLAVOR_SHARED)
+exercise(MPI.Win.Create(array("d", [0] * 4), 8, comm=WORLD), MPI.WIN_FLAVOR_CREATE)
+exercise(MPI.Win.Allocate(32, 8, comm=WORLD), MPI.WIN_FLAVOR_ALLOCATE)
+exercise(MPI.Win.Allocate_shared(32, 8, comm=WORLD), MPI.WIN_FLAVOR_SHARED)
 if WORLD.rank == 0:
     print("No Errors")
