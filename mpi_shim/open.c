@@ -76,6 +76,7 @@ static void start(MPI_Comm comm)
     runtime = (struct fs_runtime){.await = fs_await,
                                   .await_request = fs_await_request,
                                   .poll = fs_progress_poll,
+                                  .visit = fs_progress_visit,
                                   .close = close_runtime,
                                   .copy = fs_kernel_copy(),
                                   .peer = fs_job.rank,

@@ -180,6 +180,7 @@ struct fs_runtime {
     void (*await)(bool (*done)(void *), void *argument, struct fs_awaited awaited);
     void (*await_request)(MPI_Request *request, MPI_Status *status, struct fs_awaited awaited);
     void (*poll)(void);
+    void (*visit)(void);
     /* Collective, like the fs_runtime_open that it undoes. */
     void (*close)(void);
 

@@ -5,7 +5,7 @@
 /* An operation that goes with a lock's request is sent again if the lock is not free. */
 enum { LARGEST_FIRST = 16 << 10 };
 /* A program may spin on a window and count on its other messages, or other origins, to move. */
-enum { CALLS_PER_POLL = 256 };
+enum { CALLS_PER_POLL = 256, CALLS_PER_VISIT = 8 };
 
 bool fs_access_is_allowed(const struct fs_win *w, int rank)
 {
@@ -145,6 +145,8 @@ int fs_synchronised(struct fs_win *w, const char *call)
     if (calls % CALLS_PER_POLL == 0) {
         fs_shim->poll();
         fs_requests_advance();
+    } else if (calls % CALLS_PER_VISIT == 0) {
+        fs_shim->visit();
     }
     return fs_check_faults(w, call);
 }

@@ -145,8 +145,7 @@ static inline int check_and_issue(struct fs_win *w, const struct fs_operation *o
     struct side target, source, result;
     struct fs_transfer transfer = {.action = action,
                                    .op = action == FS_PUT ? FS_REPLACE : FS_NO_OP,
-                                   .urgency =
-                                       action == FS_GET && operation->request ? FS_SOON : FS_LATER,
+                                   .urgency = fs_has_result(action) ? FS_SOON : FS_LATER,
                                    .rank = operation->rank,
                                    .target = &target.layout,
                                    .source = operation->source.address,

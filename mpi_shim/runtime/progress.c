@@ -15,6 +15,11 @@
 /* The thread spins this long after it was last busy, then naps for an eighth of the time that it
  * has been idle. The longest nap sets both the worst latency and the cost to a computing rank. */
 static const int64_t THREAD_SPIN = 50 * FS_MICROSECOND, LONGEST_NAP = FS_MILLISECOND;
+/* It stands by while a caller waits, or has polled this recently and will soon be back to poll.
+ * Serving in its stead would take the core from the rank's own work. */
+static const int64_t CALLER_GAP = 300 * FS_MICROSECOND, STANDBY_NAP = 500 * FS_MICROSECOND;
+/* A caller that only passes by polls this often, at about a microsecond each time. */
+static const int64_t VISIT_GAP = 12 * FS_MICROSECOND;
 /* A caller yields once it has waited this long, and naps after this long if ranks share cores. */
 static const int64_t CALLER_SPIN = 100 * FS_MICROSECOND, CALLER_YIELD = 2 * FS_MILLISECOND;
 static const int64_t CALLER_NAP = 200 * FS_MICROSECOND;
@@ -27,7 +32,7 @@ static bool spinning;
 static atomic_bool running;
 static atomic_int waiters;
 static atomic_uint waits;
-static _Atomic int64_t last_busy;
+static _Atomic int64_t last_busy, last_visit;
 
 static int64_t shorter(int64_t a, int64_t b) { return a < b ? a : b; }
 
@@ -61,26 +66,32 @@ void fs_progress_poll(void)
     advance_library();
 }
 
+void fs_progress_visit(void)
+{
+    if (!poller || fs_now() - last_visit < VISIT_GAP)
+        return;
+    poll_once();
+    atomic_store_explicit(&last_visit, fs_now(), memory_order_relaxed);
+}
+
 static void *serve(void *unused)
 {
     pthread_setname_np(pthread_self(), "farside");
     prctl(PR_SET_TIMERSLACK, FS_MICROSECOND);
     unsigned seen = waits;
     for (int64_t nap = 0; running;) {
-        const bool standing_by = waiters > 0;
-        if (!standing_by)
-            poll_once();
-        const int64_t idle = fs_now() - last_busy;
-        if (!standing_by && (spinning || idle < THREAD_SPIN)) {
-            nap = 0;
-            continue;
-        }
-        /* While one wait goes on, its caller does the polling and waking only gets in its way. */
-        const bool same_wait = standing_by && seen == waits;
+        const bool same_wait = waiters > 0 && seen == waits;
         seen = waits;
-        nap = same_wait ? 2 * nap + THREAD_SPIN : idle / 8 + (standing_by ? THREAD_SPIN : 0);
+        if (waiters > 0 || (!spinning && fs_now() - last_visit < CALLER_GAP)) {
+            nap = same_wait ? 2 * nap + STANDBY_NAP : STANDBY_NAP;
+        } else {
+            poll_once();
+            const int64_t idle = fs_now() - last_busy;
+            nap = spinning || idle < THREAD_SPIN ? 0 : idle / 8;
+        }
         nap = shorter(nap, spinning ? THREAD_SPIN : LONGEST_NAP);
-        fs_sleep(nap);
+        if (nap)
+            fs_sleep(nap);
     }
     return unused;
 }
@@ -158,13 +169,13 @@ void fs_await(bool (*done)(void *), void *argument, struct fs_awaited awaited)
     if (listening)
         also->listen(1);
     const int64_t start = fs_now();
-    int64_t active = start, advanced = start, patience = fs_settings.timeout;
+    int64_t now = start, active = start, advanced = start, patience = fs_settings.timeout;
     for (;;) {
         const bool served = also && also->serve();
         const enum fs_activity activity = poll_once();
         if (done(argument))
             break;
-        const int64_t now = fs_now();
+        now = fs_now();
         if (now - advanced > CALLER_SPIN / 10) {
             advanced = now;
             advance_library();
@@ -182,6 +193,7 @@ void fs_await(bool (*done)(void *), void *argument, struct fs_awaited awaited)
     }
     if (listening)
         also->listen(-1);
+    atomic_store_explicit(&last_visit, now, memory_order_relaxed);
     waiters--;
 }
 

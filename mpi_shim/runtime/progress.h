@@ -35,6 +35,8 @@ void fs_progress_add_listener(const struct fs_listener *added);
 /* Whether other ranks gain from this one's polling. */
 bool fs_progress_is_needed(void);
 void fs_progress_poll(void);
+/* For calls that need no progress themselves: serves other nodes, if that is due. */
+void fs_progress_visit(void);
 
 /* Polls until `done(argument)`. */
 void fs_await(bool (*done)(void *), void *argument, struct fs_awaited awaited);
