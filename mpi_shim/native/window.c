@@ -1,5 +1,6 @@
 #include "mpi_shim/native/window.h"
 
+#include "mpi_shim/native/turn.h"
 #include "mpi_shim/runtime/job.h"
 #include "mpi_shim/runtime/report.h"
 #include "mpi_shim/runtime/settings.h"
@@ -51,6 +52,7 @@ static bool try_window(struct fs_native_window *window, MPI_Comm comm, int64_t s
 {
     MPI_Errhandler handler;
     int length;
+    const int turn = fs_turn_take(comm);
     PMPI_Comm_get_errhandler(comm, &handler);
     PMPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
     const int status = open_window(window, comm, size, base);
@@ -60,7 +62,9 @@ static bool try_window(struct fs_native_window *window, MPI_Comm comm, int64_t s
         PMPI_Error_string(status, failure, &length);
     else if (!is_unified(window->handle))
         snprintf(failure, sizeof failure, "its windows have the separate memory model");
-    return fs_all(comm, !failure[0]);
+    const bool made = fs_all(comm, !failure[0]);
+    fs_turn_end(turn);
+    return made;
 }
 
 struct fs_window *fs_native_create(MPI_Comm comm, const struct fs_window_spec *spec)

@@ -56,7 +56,8 @@ def elsewhere() -> Iterator[Job]:
         yield running("mutual patches", "mutual_patches", 2, place).given(TEST_SIDE=side)
     job = running("large flood with no thread", "flood_a_sleeper", 3, MESSAGES)
     yield job.given(FARSIDE_PROGRESS="none")
-    yield running("windows run out", "live_allocations_until_refused", 2, NATIVE)
+    job = running("windows run out", "live_allocations_until_refused", 2, NATIVE)
+    yield job.given(TEST_ALLOCATIONS="2500")  # MPICH has about 2000
     steps = "finalize_at_exit start leave_things_alive verdict mpi_finalize"
     for place in (NATIVE, TWO_HOSTS):
         yield script("Finalize at exit", steps, 2, place)

@@ -80,6 +80,30 @@ void disjoint_groups_in_one_call(void)
     create_and_check((struct list){1, {test_rank}});
 }
 
+/* The halves start each allocation together. Open MPI 4 would give them the same memory. */
+void disjoint_groups_allocate_at_once(void)
+{
+    enum { ROUNDS = 30 };
+    ARMCI_Group world, half;
+    int rank, size;
+    ARMCI_Group_get_world(&world);
+    ARMCIX_Group_split(&world, test_rank % 2, 0, &half);
+    ARMCI_Group_rank(&half, &rank);
+    ARMCI_Group_size(&half, &size);
+    void **blocks = pointers_new();
+    for (int round = 0; round < ROUNDS; round++) {
+        MPI_Barrier(MPI_COMM_WORLD);
+        EXPECT_EQ(ARMCI_Malloc_group(blocks, sizeof(int), &half), 0);
+        int next = (rank + 1) % size, target = ARMCI_Absolute_id(&half, next);
+        ARMCI_PutValueInt(ROUNDS * target + round, blocks[next], target);
+        ARMCI_Barrier();
+        EXPECT_EQ(*(int *)blocks[rank], ROUNDS * test_rank + round);
+        ARMCI_Free_group(blocks[rank], &half);
+    }
+    free(blocks);
+    ARMCI_Group_free(&half);
+}
+
 /* Rank 0 is already in the barrier, and later ranks belong to two groups in turn. */
 void groups_without_the_others(void)
 {

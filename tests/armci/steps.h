@@ -29,6 +29,7 @@
     /* groups.c */ X(world_group) X(disjoint_groups_in_one_call) X(groups_without_the_others) \
     X(outside_a_group) X(default_and_child_groups) X(split_and_dup) \
     X(communicators_are_the_programs) X(empty_blocks_on_groups) \
+    X(disjoint_groups_allocate_at_once) \
     /* memory.c */ X(empty_blocks) X(uneven_blocks) X(memory_devices) \
     X(own_pointer_as_remote_address) X(nodes_partition_the_ranks) X(node_mates_share_memory) \
     /* messages.c */ X(send_and_receive) X(broadcasts) X(messages_within_groups) X(binary_trees) \
