@@ -113,10 +113,10 @@ def info_explains_mistyped_settings(setup: Setup) -> None:
 
 
 def tests() -> Iterator[Test]:
-    yield in_scratch(help_and_version)
-    yield in_scratch(mistakes_are_explained)
-    yield in_scratch(run_adds_the_shim_and_nothing_else)
-    yield in_scratch(moved_installation)
+    yield in_scratch(help_and_version, once_with="mpich")
+    yield in_scratch(mistakes_are_explained, once_with="mpich")
+    yield in_scratch(run_adds_the_shim_and_nothing_else, once_with="mpich")
+    yield in_scratch(moved_installation, once_with="mpich")
     for check in (
         info_on_one_host,
         info_shows_adapters,
