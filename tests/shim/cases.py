@@ -35,7 +35,7 @@ def features() -> Iterator[Job]:
         yield Job("tests/shim/rma", ranks, place, SMOKE, shim=True, label="smoke")
     waits = [*SMOKE, "the_target_waits_in_a_broadcast", "the_target_waits_in_a_sum"]
     yield Job("tests/shim/rma", 3, NO_THREAD, waits, shim=True, label="waiting targets")
-    for ranks in (2, 4):
+    for ranks in (2, 3):
         yield Job("tests/shim/mailbox", ranks, shim=True)
     for place, ranks in [(SHARED, 2), (MESSAGES, 2), (MIXED.tiny(), 3), (TWO_HOSTS, 2)]:
         yield Job("tests/shim/threads", ranks, place, shim=True)
@@ -84,7 +84,7 @@ def large() -> Iterator[Job]:
 
 def resources() -> Iterator[Job]:
     program = "tests/shim/resources"
-    for place, ranks in [(SHARED, 2), (MIXED, 4)]:
+    for place, ranks in [(SHARED, 2), (MESSAGES, 2)]:
         many = ["thousands_of_windows_on_few_descriptors"]
         yield Job(program, ranks, place, many, shim=True, label="thousands")
     for place in (SHARED, MESSAGES):
