@@ -1,5 +1,6 @@
 #include "mpi_shim/profile.h"
 
+#include "mpi_shim/engine/channel.h"
 #include "mpi_shim/runtime/clock.h"
 #include "mpi_shim/runtime/job.h"
 #include "mpi_shim/runtime/report.h"
@@ -9,7 +10,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { WAIT = FS_ACTIONS, FLUSH, LOCK, UNLOCK, SIGNAL, CREATE, DESTROY, OPERATIONS };
+enum { WAIT = FS_ACTIONS, FLUSH, LOCK, UNLOCK, SIGNAL, CREATE, DESTROY, SEND, OPERATIONS };
 enum { ANY_PATH = FS_PATHS, SIZES = 6 };
 enum { CALLS, BYTES, TIME, FIRST_SIZE, COLUMNS = FIRST_SIZE + SIZES };
 
@@ -101,6 +102,7 @@ static void destroy(struct fs_window *window)
 void fs_profile_wrap(struct fs_backend *backend)
 {
     memset((void *)totals, 0, sizeof totals);
+    fs_channel_sent = (struct fs_sent){0};
     inner = *backend;
     backend->transfer = transfer;
     backend->wait = wait;
@@ -116,9 +118,11 @@ void fs_profile_report(void)
 {
     static const char *const operations[OPERATIONS] = {
         "put",  "get",    "accumulate", "fetch-op", "wait", "flush",
-        "lock", "unlock", "signal",     "allocate", "free"};
+        "lock", "unlock", "signal",     "allocate", "free", "send"};
     static const char *const paths[] = {"shared", "cross", "messages", "native", "-"};
     int64_t sums[OPERATIONS][FS_PATHS + 1][COLUMNS];
+    totals[SEND][FS_PATH_MESSAGES][CALLS] = fs_channel_sent.messages;
+    totals[SEND][FS_PATH_MESSAGES][BYTES] = fs_channel_sent.bytes;
     PMPI_Reduce((void *)totals, sums, sizeof sums / sizeof(int64_t), MPI_INT64_T, MPI_SUM, 0,
                 fs_job.comm);
     if (fs_job.rank != 0)

@@ -139,8 +139,8 @@ int main(int argc, char **argv)
         return run(argv + 2);
 
     if (!strcmp(command, "bench")) {
-        /* The shim keeps the progress thread until MPI ends, and `idle` has to stop it. */
-        if (argc < 3 || !strcasestr(argv[2], "idle"))
+        /* The shim starts the runtime with MPI, and some others compare before and after that. */
+        if (argc > 2 && strcasestr(argv[2], "mpi-lock"))
             preload_shim();
         argv[1] = locate(BENCH_PATH);
     } else if (!strcmp(command, "info")) {

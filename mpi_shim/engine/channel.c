@@ -20,6 +20,7 @@ enum { EAGER_BYTES = (16 << 10) + 512 };
 #endif
 
 int64_t fs_buffer_bytes, fs_eager_bytes;
+struct fs_sent fs_channel_sent;
 
 /* MPI fills receives in the order they were posted, so taking them in that order keeps each
  * peer's messages in sequence. */
@@ -186,10 +187,16 @@ struct fs_buffer *fs_channel_take(enum fs_lane lane, int peer)
     return buffer;
 }
 
+static void start_send(const void *memory, int bytes, int peer, int tag, MPI_Request *request)
+{
+    PMPI_Isend(memory, bytes, MPI_BYTE, peer, tag, fs_job.comm, request);
+    fs_channel_sent.messages++;
+    fs_channel_sent.bytes += bytes;
+}
+
 void fs_channel_send(struct fs_buffer *buffer)
 {
-    PMPI_Isend(buffer->data, (int)buffer->used, MPI_BYTE, buffer->peer, buffer->lane, fs_job.comm,
-               track(NULL, buffer));
+    start_send(buffer->data, (int)buffer->used, buffer->peer, buffer->lane, track(NULL, buffer));
 }
 
 struct fs_buffer *fs_channel_arrival(enum fs_lane lane)
@@ -208,7 +215,7 @@ void fs_channel_consume(enum fs_lane lane)
 void fs_channel_bulk_send(enum fs_lane lane, int peer, const void *memory, int bytes, bool *done)
 {
     *done = false;
-    PMPI_Isend(memory, bytes, MPI_BYTE, peer, BULK_TAG + (int)lane, fs_job.comm, track(done, NULL));
+    start_send(memory, bytes, peer, BULK_TAG + (int)lane, track(done, NULL));
 }
 
 void fs_channel_bulk_receive(enum fs_lane lane, int peer, void *memory, int bytes, bool *done)

@@ -27,6 +27,11 @@ static inline int64_t fs_result_bytes(void)
     return fs_buffer_bytes / 2 > fs_eager_bytes ? fs_buffer_bytes / 2 : fs_eager_bytes;
 }
 
+/* What has been handed to MPI, for the profile. */
+extern struct fs_sent {
+    int64_t messages, bytes;
+} fs_channel_sent;
+
 void fs_channel_start(void);
 /* Nothing may be on its way here. */
 void fs_channel_stop(void);

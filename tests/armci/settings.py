@@ -86,7 +86,8 @@ def reports() -> Iterator[Job]:
     yield printing(job, "^farside: [^\n]*native")
     for place, path in [(SHARED, "shared"), (MESSAGES, "message"), (NATIVE, "native")]:
         job = running("FARSIDE_STATS", "traffic", 2, place).given(FARSIDE_STATS="1")
-        yield printing(job, *(f"{word}[^\n]*{path}" for word in ("put", "get", "accumulate")))
+        words = ["put", "get", "accumulate", *(["send"] if place is MESSAGES else [])]
+        yield printing(job, *(f"{word}[^\n]*{path}" for word in words))
     for place in (SHARED, MESSAGES):
         job = running("FARSIDE_TIMEOUT", "keep_a_mutex_waiting", 2, place)
         yield printing(job.given(FARSIDE_TIMEOUT="0.05"), "^farside: rank 0: [^\n]*rank 1")
