@@ -4,6 +4,7 @@ mpi_shim_libcore_la_SOURCES = mpi_shim/choose.c mpi_shim/choose.h mpi_shim/open.
 	mpi_shim/profile.c mpi_shim/profile.h mpi_shim/share.h mpi_shim/window.h
 mpi_shim_libcore_la_SOURCES += mpi_shim/runtime/clock.h mpi_shim/runtime/job.c \
 	mpi_shim/runtime/job.h mpi_shim/runtime/mpi_finalize.c mpi_shim/runtime/mpi_finalize.h \
+	mpi_shim/runtime/muster.c mpi_shim/runtime/muster.h \
 	mpi_shim/runtime/mpi_init.c mpi_shim/runtime/mpi_init.h mpi_shim/runtime/next.c \
 	mpi_shim/runtime/next.h mpi_shim/runtime/progress.c mpi_shim/runtime/progress.h \
 	mpi_shim/runtime/report.c mpi_shim/runtime/report.h mpi_shim/runtime/settings.c \

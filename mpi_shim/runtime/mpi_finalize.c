@@ -2,6 +2,7 @@
 
 #include "mpi_shim/runtime/clock.h"
 #include "mpi_shim/runtime/job.h"
+#include "mpi_shim/runtime/muster.h"
 #include "mpi_shim/runtime/report.h"
 
 #include <stdlib.h>
@@ -23,9 +24,12 @@ void fs_at_mpi_finalize(void (*action)(void))
 }
 
 /* MPICH 4 over UCX's TCP transport hangs in MPI_Finalize if one rank still polls while another has
- * begun to disconnect. A barrier is not enough, since ranks leave it at different times; a barrier
- * and then a pause with no MPI call is. */
-static MPI_Comm *guarded;
+ * begun to disconnect. A barrier is not enough, since ranks leave it at different times, so a
+ * muster follows it. Failing that, a pause with no MPI call makes the hang unlikely. */
+static struct {
+    MPI_Comm comm;
+    struct fs_muster muster;
+} * guarded;
 static int guarded_count;
 
 static bool library_is_affected(void)
@@ -43,12 +47,13 @@ static bool library_is_affected(void)
 static void settle(void)
 {
     for (int i = 0; i < guarded_count; i++) {
-        PMPI_Barrier(guarded[i]);
-        PMPI_Comm_free(&guarded[i]);
+        PMPI_Barrier(guarded[i].comm);
+        PMPI_Comm_free(&guarded[i].comm);
     }
+    for (int i = 0; i < guarded_count; i++)
+        if (!fs_muster_join(&guarded[i].muster))
+            fs_sleep(50 * FS_MILLISECOND);
     free(guarded);
-    if (guarded_count)
-        fs_sleep(50 * FS_MILLISECOND);
 }
 
 void fs_guard_mpi_finalize(void)
@@ -61,10 +66,11 @@ void fs_guard_mpi_finalize(void)
         return;
     for (int i = 0; i < guarded_count; i++) {
         int relation;
-        PMPI_Comm_compare(guarded[i], fs_job.comm, &relation);
+        PMPI_Comm_compare(guarded[i].comm, fs_job.comm, &relation);
         if (relation != MPI_UNEQUAL)
             return;
     }
     guarded = fs_realloc(guarded, guarded_count + 1, sizeof *guarded);
-    PMPI_Comm_dup(fs_job.comm, &guarded[guarded_count++]);
+    PMPI_Comm_dup(fs_job.comm, &guarded[guarded_count].comm);
+    guarded[guarded_count++].muster = fs_muster_new(fs_job.comm);
 }

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from runner import MESSAGES, NATIVE, SHARED, Job, Place, Setup, Test, require
 
 MISUSE = "tests/armci/misuse"
-# The second is the kernel's refusal, when MPI has it copy a message into place.
-WRITTEN = "(a protected page was written|Bad address)"
+# The others are the kernel's refusal, when MPI has it copy a message into place.
+WRITTEN = "(a protected page was written|Bad address|Read -1, .* errno = 14)"
 
 # The call that the line must name, and what its cause must mention.
 CALLS = {

@@ -1,6 +1,7 @@
-/* One rank ends the job while the others wait for it. None of these steps returns. */
+/* Untidy ends: one rank ends the job while the others wait for it, or lags behind them. */
 #include "tests/armci/steps.h"
 
+#include <dlfcn.h>
 #include <signal.h>
 #include <stdio.h>
 
@@ -40,3 +41,19 @@ void report_error(void) { last_rank_does(call_error); }
 void abort_by_message(void) { last_rank_does(call_abort); }
 void finalize_alone_then_abort(void) { last_rank_does(finalize_and_abort); }
 void get_killed(void) { last_rank_does(die); }
+
+static bool lagging;
+
+/* Stands for a rank that loses its processor in a barrier, and is still polling when the others
+ * have long left. In MPI_Finalize, that hangs MPICH 4 over TCP. */
+__attribute__((visibility("default"))) int PMPI_Barrier(MPI_Comm comm)
+{
+    int status = ((__typeof__(PMPI_Barrier) *)dlsym(RTLD_NEXT, "PMPI_Barrier"))(comm), any;
+    for (int i = 0; lagging && i < 200; i++) {
+        PMPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, comm, &any, MPI_STATUS_IGNORE);
+        sleep_milliseconds(1);
+    }
+    return status;
+}
+
+void lag_in_barriers(void) { lagging = test_rank == test_ranks - 1; }

@@ -46,6 +46,7 @@
     X(msg_init) X(msg_finalize) X(nested_inits) X(repeated_inits) X(sub_communicators) \
     X(finalize_at_exit) X(leave_things_alive) X(level_is_single) \
     /* endings.c */ X(report_error) X(abort_by_message) X(finalize_alone_then_abort) X(get_killed) \
+    X(lag_in_barriers) \
     /* progress.c */ X(target_computes) X(target_sleeps) X(target_in_barrier) X(target_in_receive) \
     X(no_thread) X(one_thread) X(sleepers_use_no_processor) X(keep_a_mutex_waiting) \
     /* threads.c */ X(threads_draw_tickets) X(threads_share_a_mutex) \
