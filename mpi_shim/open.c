@@ -62,7 +62,6 @@ static void close_runtime(void)
 static void start(MPI_Comm comm)
 {
     fs_job_start(comm);
-    fs_guard_mpi_finalize();
     const char *kernels = select_kernels();
     struct fs_facts facts = {.backend = (int)fs_settings.backend,
                              .progress = (int)fs_settings.progress,
@@ -70,6 +69,7 @@ static void start(MPI_Comm comm)
                              .multiple = fs_job.multiple,
                              .trial = fs_native_works};
     survey_hardware(&facts);
+    fs_guard_mpi_finalize(facts.rdma);
     const struct fs_choice backend = fs_choose_backend(&facts);
     const struct fs_choice progress = fs_choose_progress(&facts, backend.value);
 

@@ -23,9 +23,11 @@ void fs_at_mpi_finalize(void (*action)(void))
     PMPI_Comm_free_keyval(&keyval);
 }
 
-/* MPICH 4 over UCX's TCP transport hangs in MPI_Finalize if one rank still polls while another has
- * begun to disconnect. A barrier is not enough, since ranks leave it at different times, so a
- * muster follows it. Failing that, a pause with no MPI call makes the hang unlikely. */
+/* In MPI_Finalize, MPICH 4 over UCX's TCP transport asks each rank that it has sent to for a reply,
+ * and stops answering once it has its own. So a rank hangs if another can finish before it has
+ * asked. Two things prevent that: every rank has sent to every other, and so waits for it; and none
+ * is still polling, and so answering, when the first begins. A barrier cannot ensure the second,
+ * since ranks leave it at different times, but a muster can. Failing that, a pause is some help. */
 static struct {
     MPI_Comm comm;
     struct fs_muster muster;
@@ -44,9 +46,17 @@ static bool library_is_affected(void)
 #endif
 }
 
+static void greet_everyone(MPI_Comm comm, int rank, int size)
+{
+    for (int distance = 1; distance < size; distance++)
+        PMPI_Sendrecv(NULL, 0, MPI_BYTE, (rank + distance) % size, 0, NULL, 0, MPI_BYTE,
+                      (rank - distance + size) % size, 0, comm, MPI_STATUS_IGNORE);
+}
+
 static void settle(void)
 {
     for (int i = 0; i < guarded_count; i++) {
+        greet_everyone(guarded[i].comm, guarded[i].muster.rank, guarded[i].muster.size);
         PMPI_Barrier(guarded[i].comm);
         PMPI_Comm_free(&guarded[i].comm);
     }
@@ -56,13 +66,14 @@ static void settle(void)
     free(guarded);
 }
 
-void fs_guard_mpi_finalize(void)
+void fs_guard_mpi_finalize(bool rdma)
 {
     static bool registered;
     if (!registered)
         fs_at_mpi_finalize(settle);
     registered = true;
-    if (fs_job.hosts == 1 || !library_is_affected())
+    /* A large job with RDMA adapters is surely not on TCP, and cannot afford the greetings. */
+    if (fs_job.hosts == 1 || !library_is_affected() || (rdma && fs_job.size > 256))
         return;
     for (int i = 0; i < guarded_count; i++) {
         int relation;

@@ -71,8 +71,9 @@ def life_cycles() -> Iterator[Job]:
     for place in (MESSAGES, NATIVE):
         job = script("lone Finalize", "start finalize_alone_then_abort", 2, place)
         yield job.failing("finalized alone")
-    steps = "start traffic finalize verdict lag_in_barriers mpi_finalize"
-    yield script("late into MPI_Finalize", steps, 2, TWO_HOSTS)
+    steps = "start finalize verdict lag_in_barriers mpi_finalize"
+    for ranks in (2, 4):
+        yield script("late into MPI_Finalize", steps, ranks, TWO_HOSTS)
     yield script("ARMCI_Error", "start report_error", 2, MESSAGES).failing("disk is 100%s full %n")
     yield script("armci_msg_abort", "start abort_by_message").failing("")
 

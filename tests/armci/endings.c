@@ -56,4 +56,15 @@ __attribute__((visibility("default"))) int PMPI_Barrier(MPI_Comm comm)
     return status;
 }
 
+/* The same for the library's last wait, after which the rank is late to disconnect. */
+__attribute__((visibility("default"))) int PMPI_Lookup_name(const char *name, MPI_Info info,
+                                                            char *port)
+{
+    __typeof__(PMPI_Lookup_name) *next = dlsym(RTLD_NEXT, "PMPI_Lookup_name");
+    int status = next(name, info, port);
+    if (lagging && status == MPI_SUCCESS)
+        sleep_milliseconds(200);
+    return status;
+}
+
 void lag_in_barriers(void) { lagging = test_rank == test_ranks - 1; }
