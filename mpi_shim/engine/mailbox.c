@@ -7,8 +7,10 @@
 
 /* Only the owner goes from OFFERED to TAKEN and on to SERVED. The rest is the origin's. */
 enum { EMPTY, FILLING, OFFERED, TAKEN, SERVED };
-enum { MOST_PIECES = 512, MOST_BYTES = 32 << 10 };
-/* What the kernel takes for a row, and the length from which it beats copying twice. */
+enum { MOST_PIECES = 512, MOST_BYTES = 64 << 10 };
+/* Data is handed over in steps, so that both ranks copy at once. */
+enum { STEP = 8 << 10 };
+/* What the kernel takes for a row, and the length from which that hardly counts. */
 enum { ROW_COST = 500, LONG_ROW = 4 << 10 };
 /* A mate that says it is listening may still have lost its core. */
 static const int64_t LISTENER_PATIENCE = 20 * FS_MICROSECOND;
@@ -23,11 +25,12 @@ struct piece {
 struct mailbox {
     _Alignas(64) atomic_int listeners;
     _Alignas(64) atomic_int state;
+    atomic_int filled, answered; /* the bytes of the source and of the result that are ready */
     uint8_t action, op, element;
     int count, bytes;
     struct piece pieces[MOST_PIECES];
     char operand[FS_LARGEST_ELEMENT];
-    _Alignas(64) char data[2 * MOST_BYTES];
+    _Alignas(64) char data[MOST_BYTES];
 };
 _Static_assert(sizeof(struct mailbox) <= FS_MAILBOX_BYTES, "the arena's header has no room");
 
@@ -46,6 +49,14 @@ static char *results_of(struct mailbox *box)
     return box->data + (box->op == FS_NO_OP ? 0 : box->bytes);
 }
 
+/* The origin is in the middle of copying, unless it has lost its core. */
+static void await_source(struct mailbox *box, int bytes)
+{
+    for (const int64_t start = box->filled < bytes ? fs_now() : 0; box->filled < bytes;)
+        if (fs_now() - start > LISTENER_PATIENCE)
+            sched_yield();
+}
+
 static bool serve(void)
 {
     struct mailbox *box = mailbox_of(fs_node.mate);
@@ -61,11 +72,15 @@ static bool serve(void)
                                    .source = box->data,
                                    .operand = box->operand,
                                    .result = results_of(box)};
+    int done = 0, told = 0;
     for (const struct piece *piece = box->pieces; piece < box->pieces + box->count; piece++) {
         fs_layout_contiguous(&target, piece->run);
         fs_layout_repeat(&target, piece->count, piece->stride);
         fs_layout_contiguous(&flat, target.size);
+        await_source(box, done += (int)flat.size);
         fs_direct_transfer(&transfer, piece->at, piece->at, fs_node.mate);
+        if (fs_has_result(transfer.action) && done - told >= STEP / 2)
+            atomic_store_explicit(&box->answered, told = done, memory_order_release);
         transfer.source = fs_at(transfer.source, flat.size);
         transfer.result = fs_at(transfer.result, flat.size);
     }
@@ -82,17 +97,18 @@ void fs_mailbox_open(void)
 }
 
 /* Returns the number of rows. */
-static int64_t fill(struct mailbox *box, struct fs_origin *origin, struct fs_cursor *target)
+static int64_t describe(struct mailbox *box, const struct fs_transfer *transfer,
+                        struct fs_cursor *target)
 {
-    const struct fs_transfer *transfer = origin->transfer;
-    const int size = fs_element_size[transfer->element], room = MOST_BYTES - MOST_BYTES % size;
+    const int size = fs_element_size[transfer->element], step = STEP - STEP % size;
+    const int room = MOST_BYTES / STEP / (transfer->action == FS_FETCH ? 2 : 1) * step;
     int64_t rows = 0;
     int count = 0, bytes = 0;
     while (target->left > 0 && count < MOST_PIECES && bytes < room) {
         struct fs_strip strip = fs_cursor_peek(target);
         if (strip.rows.index)
             strip.count = 1;
-        fs_strip_limit(&strip, room - bytes);
+        fs_strip_limit(&strip, fs_min(step, room - bytes));
         fs_cursor_pass(target, strip.run, strip.count);
         box->pieces[count++] = (struct piece){fs_row(&strip.rows, 0), strip.rows.stride,
                                               (int32_t)strip.run, (int32_t)strip.count};
@@ -106,51 +122,71 @@ static int64_t fill(struct mailbox *box, struct fs_origin *origin, struct fs_cur
     box->bytes = bytes;
     if (transfer->op >= FS_COMPARE_SWAP)
         memcpy(box->operand, transfer->operand, size);
-    if (fs_has_source(transfer))
-        fs_cursor_read(&origin->source, fs_strip_flat(box->data, bytes), fs_kernel_copy(), NULL);
     return rows;
 }
 
-/* Two ranks that transfer to each other at once each serve the other meanwhile. */
-static bool change_within(struct mailbox *box, int from, int to, int64_t patience)
+/* The offer is made with the first step. */
+static void fill(struct mailbox *box, struct fs_origin *origin)
 {
-    for (const int64_t start = fs_now(); !change(box, from, to); serve())
-        if (fs_now() - start > patience)
-            return false;
-    return true;
+    const int bytes = box->bytes;
+    atomic_store_explicit(&box->answered, 0, memory_order_relaxed);
+    for (int done = 0, step; done < bytes; done += step) {
+        step = fs_has_source(origin->transfer) ? (int)fs_min(STEP, bytes - done) : bytes;
+        if (fs_has_source(origin->transfer))
+            fs_cursor_read(&origin->source, fs_strip_flat(box->data + done, step), fs_kernel_copy(),
+                           NULL);
+        atomic_store_explicit(&box->filled, done + step, memory_order_release);
+        if (done == 0)
+            atomic_store_explicit(&box->state, OFFERED, memory_order_release);
+    }
 }
 
+/* Takes the results as they come. Returns false if the offer has been withdrawn instead. */
+static bool collect(struct mailbox *box, struct fs_origin *origin, int64_t patience)
+{
+    const struct fs_transfer *transfer = origin->transfer;
+    const int64_t start = fs_now();
+    for (int taken = 0;; serve()) {
+        const bool served = box->state == SERVED;
+        const int ready = served ? box->bytes : box->answered;
+        if (fs_has_result(transfer->action) && ready > taken)
+            fs_cursor_write(&origin->result, fs_strip_flat(results_of(box) + taken, ready - taken),
+                            fs_kernel_for(transfer->element, FS_REPLACE));
+        taken = ready;
+        if (served)
+            return true;
+        if (fs_now() - start > patience) {
+            if (change(box, OFFERED, FILLING))
+                return false;
+            sched_yield();
+        }
+    }
+}
+
+/* Two ranks that transfer to each other at once each serve the other while they wait. */
 static bool offer_once(struct mailbox *box, struct fs_origin *origin, struct fs_cursor *target)
 {
-    if (!change_within(box, EMPTY, FILLING, LISTENER_PATIENCE))
-        return false;
-    const struct fs_cursor source_before = origin->source, target_before = *target;
-    const int64_t rows = fill(box, origin, target);
-    atomic_store_explicit(&box->state, OFFERED, memory_order_release);
-    const int64_t patience = rows * ROW_COST + (box->listeners > 0 ? LISTENER_PATIENCE : 0);
-    while (!change_within(box, SERVED, FILLING, patience)) {
-        if (change(box, OFFERED, EMPTY)) {
-            origin->source = source_before;
-            *target = target_before;
+    for (const int64_t start = fs_now(); !change(box, EMPTY, FILLING); serve())
+        if (fs_now() - start > LISTENER_PATIENCE)
             return false;
-        }
-        sched_yield();
-    }
-    if (fs_has_result(origin->transfer->action))
-        fs_cursor_write(&origin->result, fs_strip_flat(results_of(box), box->bytes),
-                        fs_kernel_for(origin->transfer->element, FS_REPLACE));
+    const struct fs_cursor source_before = origin->source, target_before = *target;
+    const int64_t rows = describe(box, origin->transfer, target);
+    fill(box, origin);
+    const bool served =
+        collect(box, origin, rows * ROW_COST + (box->listeners > 0 ? LISTENER_PATIENCE : 0));
     atomic_store_explicit(&box->state, EMPTY, memory_order_release);
-    return true;
+    if (!served) {
+        origin->source = source_before;
+        *target = target_before;
+    }
+    return served;
 }
 
 void fs_mailbox_offer(struct fs_origin *origin, struct fs_cursor *target, int mate)
 {
     struct mailbox *box = mailbox_of(mate);
-    const struct fs_transfer *transfer = origin->transfer;
-    const struct fs_layout *layout = transfer->target;
+    const struct fs_layout *layout = origin->transfer->target;
     const bool long_rows = !layout->lengths && layout->run >= LONG_ROW;
-    if (long_rows && transfer->action <= FS_GET)
-        return;
     if ((long_rows || fs_layout_is_contiguous(layout)) && box->listeners == 0)
         return;
     while (target->left > 0 && offer_once(box, origin, target))
