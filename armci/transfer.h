@@ -62,12 +62,12 @@ FS_INLINE struct fs_call fs_acc_call(const char *name, int proc, int datatype, c
                             .operand = scale};
 }
 
-/* A get starts at once, so that it travels while the caller computes, unless it is to aggregate. */
+/* It starts at once, so that it travels while the caller computes, unless it is to aggregate. */
 FS_INLINE struct fs_call fs_nonblocking(struct fs_call call, armci_hdl_t *handle)
 {
     call.nonblocking = true;
     call.handle = handle;
-    call.urgency = call.action == FS_GET && !fs_handle_is_aggregate(handle) ? FS_SOON : FS_LATER;
+    call.urgency = fs_handle_is_aggregate(handle) ? FS_LATER : FS_SOON;
     return call;
 }
 

@@ -84,7 +84,7 @@ enum fs_action {
 
 enum fs_urgency {
     FS_LATER, /* may wait a short while for company */
-    FS_SOON,  /* starts now, unless earlier fetches from the target are still under way */
+    FS_SOON,  /* starts now, unless it is a short write or its like is already under way */
     FS_NOW,
 };
 

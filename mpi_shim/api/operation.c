@@ -143,14 +143,15 @@ static inline int check_and_issue(struct fs_win *w, const struct fs_operation *o
 {
     const enum fs_action action = operation->action;
     struct side target, source, result;
-    struct fs_transfer transfer = {.action = action,
-                                   .op = action == FS_PUT ? FS_REPLACE : FS_NO_OP,
-                                   .urgency = fs_has_result(action) ? FS_SOON : FS_LATER,
-                                   .rank = operation->rank,
-                                   .target = &target.layout,
-                                   .source = operation->source.address,
-                                   .operand = operation->compare,
-                                   .result = (void *)operation->result.address};
+    struct fs_transfer transfer = {
+        .action = action,
+        .op = action == FS_PUT ? FS_REPLACE : FS_NO_OP,
+        .urgency = fs_has_result(action) || operation->request ? FS_SOON : FS_LATER,
+        .rank = operation->rank,
+        .target = &target.layout,
+        .source = operation->source.address,
+        .operand = operation->compare,
+        .result = (void *)operation->result.address};
     int status = describe(w, operation, &operation->target, &target);
     if (status == MPI_SUCCESS && action >= FS_ACCUMULATE)
         status = choose_operator(w, operation, &target, &transfer);

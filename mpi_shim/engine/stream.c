@@ -15,6 +15,8 @@
 enum { MOST_HELD = 8 << 20 };
 /* By default, all peers together can have about this much on its way to one target. */
 enum { ALL_CREDIT = 16 << 20, LEAST_CREDIT = 4 << 10, MOST_CREDITS = 4 };
+/* A shorter put or accumulate gains more by sharing a message than by starting early. */
+enum { WORTH_A_MESSAGE = 4 << 10 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_bool active;
@@ -196,13 +198,23 @@ static fs_ticket issue_record(struct fs_peer *peer, const struct fs_window *wind
     return fs_send_record(peer, &record, ticket) ? FS_DONE : ticket;
 }
 
+/* The first of a burst starts at once, and the rest gather behind it. */
+static bool starts_alone(const struct fs_peer *peer, const struct fs_transfer *transfer)
+{
+    if (fs_has_result(transfer->action))
+        return fs_fetch_oldest(peer) == FS_LATEST;
+    return transfer->target->size >= WORTH_A_MESSAGE && peer->acknowledged.ticket >= peer->to_ask;
+}
+
 fs_ticket fs_stream_transfer(struct fs_window *window, const struct fs_transfer *transfer)
 {
     struct fs_peer *peer = begin_issue(window, transfer->rank);
-    const bool now = transfer->urgency == FS_NOW ||
-                     (transfer->urgency == FS_SOON && fs_fetch_oldest(peer) == FS_LATEST);
+    const bool alone = transfer->urgency == FS_SOON && starts_alone(peer, transfer);
     const fs_ticket ticket = issue_transfer(peer, window, transfer, 0);
-    end_issue(peer, now);
+    /* Asked for now, the acknowledgement travels while the caller computes. */
+    if (alone && !fs_has_result(transfer->action))
+        peer->to_ask = peer->issued;
+    end_issue(peer, alone || transfer->urgency == FS_NOW);
     return ticket;
 }
 
