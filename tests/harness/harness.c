@@ -1,5 +1,6 @@
 #include "tests/harness/harness.h"
 
+#include <dlfcn.h>
 #include <mpi.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -90,3 +91,12 @@ int test_between(uint64_t *state, int low, int high)
 {
     return low + (int)(test_random(state) % (uint64_t)(high - low + 1));
 }
+
+#ifdef __SANITIZE_ADDRESS__
+/* Plug-ins stay loaded, so that their leaks can be told from ours by name. */
+__attribute__((visibility("default"))) int dlclose(void *library)
+{
+    (void)library;
+    return 0;
+}
+#endif

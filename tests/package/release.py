@@ -14,7 +14,8 @@ from .consumers import PATCH, build_example, flags
 from .support import in_scratch
 
 QUICK = ["CFLAGS=-O0", "--enable-werror", "--disable-dependency-tracking"]
-QUICK += ["CONFIG_SHELL=/bin/sh"]  # libtool starts once for each file, and bash is slow to read it
+# Libtool starts once for each file, and bash is slow to read it.
+QUICK_SHELL = {"CONFIG_SHELL": "/bin/sh"}
 
 
 def make(folder: Path, *words: str, env: Mapping[str, str] | None = None) -> None:
@@ -47,7 +48,7 @@ def install_from_the_tarball(setup: Setup, scratch: Path) -> None:
     """With clang, and laid out to share a prefix with a build for the other MPI."""
     source, prefix, stage = unpack_release(setup, scratch), scratch / "prefix", scratch / "stage"
     lib, staged = prefix / "lib64" / setup.mpi, stage / prefix.relative_to("/")
-    env = {"MPICH_CC": "clang", "OMPI_CC": "clang"}
+    env = {"MPICH_CC": "clang", "OMPI_CC": "clang", **QUICK_SHELL}
     layout = [f"--prefix={prefix}", f"--libdir={lib}", f"--program-suffix=.{setup.mpi}"]
     execute(["./configure", f"CC={setup.mpicc}", *layout, *QUICK], env, 300, source)
     make(source, "install", f"DESTDIR={stage}", env=env)
@@ -99,7 +100,7 @@ def cross_compiles_for_aarch64(setup: Setup, scratch: Path) -> None:
     options = ["--build=x86_64-linux-gnu", "--host=aarch64-linux-gnu", f"CC={compiler}"]
     options += [f"CPPFLAGS=-I{scratch}/include", f"LDFLAGS=-L{scratch} -Wl,-z,defs"]
     options += ["LIBS=-lempty", "HWLOC_LIBS=-lempty", "--disable-static"]
-    execute([setup.source / "configure", *options, *QUICK], seconds=300, cwd=scratch)
+    execute([setup.source / "configure", *options, *QUICK], QUICK_SHELL, 300, scratch)
     make(scratch)
     for name in (".libs/libarmci.so", ".libs/libfarside_shim.so", "farside", "farside-check"):
         require("AArch64" in execute(["readelf", "-h", scratch / name]).output, name)

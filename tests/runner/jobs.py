@@ -38,17 +38,6 @@ OPEN_MPI_ENV = {
 }
 
 
-def sanitizer_options(setup: Setup) -> dict[str, str]:
-    lists = setup.source / "tests/sanitizers"
-    return {
-        # The shim and the tests' helpers are preloaded, which puts them ahead of the runtime.
-        "ASAN_OPTIONS": "verify_asan_link_order=0:detect_stack_use_after_return=1",
-        "LSAN_OPTIONS": f"suppressions={lists}/leaks.supp:print_suppressions=0",
-        "TSAN_OPTIONS": f"suppressions={lists}/races.supp:halt_on_error=1",
-        "UBSAN_OPTIONS": "print_stacktrace=1",
-    }
-
-
 @functools.cache
 def why_no_hosts() -> str:
     if not shutil.which("ip"):
@@ -99,8 +88,6 @@ class Job:
         env = {**(OPEN_MPI_ENV if setup.mpi == "openmpi" else {}), **self.place.env, **self.env}
         if setup.crowded and setup.mpi == "openmpi":
             env = {"OMPI_MCA_mpi_yield_when_idle": "1", **env}
-        if setup.sanitizer:
-            env = {**sanitizer_options(setup), **env}
         result = execute(command, env, self.seconds * setup.slowdown, self.cwd, check=False)
         require((result.status != 0) == self.fails, result)
         found = re.search(self.expect, result.output, re.MULTILINE)
