@@ -52,7 +52,6 @@ static bool try_window(struct fs_native_window *window, MPI_Comm comm, int64_t s
 {
     MPI_Errhandler handler;
     int length;
-    const int turn = fs_turn_take(comm);
     PMPI_Comm_get_errhandler(comm, &handler);
     PMPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
     const int status = open_window(window, comm, size, base);
@@ -62,9 +61,25 @@ static bool try_window(struct fs_native_window *window, MPI_Comm comm, int64_t s
         PMPI_Error_string(status, failure, &length);
     else if (!is_unified(window->handle))
         snprintf(failure, sizeof failure, "its windows have the separate memory model");
-    const bool made = fs_all(comm, !failure[0]);
-    fs_turn_end(turn);
-    return made;
+    return !failure[0];
+}
+
+/* Exchanges the members' records, and returns whether every one has its window. */
+static bool meet(struct fs_window *window, MPI_Comm comm, struct fs_member own)
+{
+    window->member = fs_calloc(window->size, sizeof own);
+    PMPI_Allgather(&own, sizeof own, MPI_BYTE, window->member, sizeof own, MPI_BYTE, comm);
+    for (int rank = 0; rank < window->size; rank++)
+        if (window->member[rank].failed)
+            return false;
+    return true;
+}
+
+static void discard(struct fs_native_window *window)
+{
+    free(window->memory);
+    free(window->common.member);
+    free(window);
 }
 
 struct fs_window *fs_native_create(MPI_Comm comm, const struct fs_window_spec *spec)
@@ -79,20 +94,24 @@ struct fs_window *fs_native_create(MPI_Comm comm, const struct fs_window_spec *s
     const int64_t size = (fs_min(spec->size, INT64_MAX / 2) / SIZE_UNIT + 1) * SIZE_UNIT;
     void *base = NULL;
     failure[0] = '\0';
-    if (!fs_all(comm, has_room_for(size)) || !try_window(window, comm, size, &base)) {
-        free(window->memory);
-        free(window);
+    bool made = fs_all(comm, has_room_for(size));
+    if (made) {
+        const int turn = fs_turn_take(comm);
+        made = try_window(window, comm, size, &base);
+        made = meet(common, comm,
+                    (struct fs_member){.base = spec->size ? (intptr_t)base : 0,
+                                       .size = spec->size,
+                                       .peer = fs_job.rank,
+                                       .unit = 1,
+                                       .path = FS_PATH_NATIVE,
+                                       .failed = !made});
+        fs_turn_end(turn);
+    }
+    if (!made) {
+        discard(window);
         return NULL;
     }
     PMPI_Win_lock_all(MPI_MODE_NOCHECK, window->handle);
-    common->member = fs_calloc(common->size, sizeof *common->member);
-    common->member[common->rank] = (struct fs_member){.base = spec->size ? (intptr_t)base : 0,
-                                                      .size = spec->size,
-                                                      .peer = fs_job.rank,
-                                                      .unit = 1,
-                                                      .path = FS_PATH_NATIVE};
-    PMPI_Allgather(MPI_IN_PLACE, 0, MPI_BYTE, common->member, sizeof *common->member, MPI_BYTE,
-                   comm);
     return common;
 }
 
@@ -101,7 +120,5 @@ void fs_native_destroy(struct fs_window *common)
     struct fs_native_window *window = (struct fs_native_window *)common;
     PMPI_Win_unlock_all(window->handle);
     PMPI_Win_free(&window->handle);
-    free(window->memory);
-    free(common->member);
-    free(window);
+    discard(window);
 }
