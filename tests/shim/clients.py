@@ -22,7 +22,8 @@ TOLERANCE = 1e-8
 def fortran(binding: str, setup: Setup) -> None:
     with tempfile.TemporaryDirectory() as folder:
         # mpif.h declares no interfaces, so its buffers differ in type from call to call.
-        flags = [f"-DBINDING_{binding}", f"-DLIBRARY_{setup.mpi}", "-fallow-argument-mismatch", "-w"]
+        flags = ["-fallow-argument-mismatch", "-w"]
+        flags += [f"-DBINDING_{binding}", f"-DLIBRARY_{setup.mpi}"]
         execute([setup.mpicc, "-c", HERE / "from_c.c"], cwd=Path(folder))
         sources = [str(HERE / "windows.F90"), "from_c.o"]
         execute([setup.mpifort, *flags, *sources, "-o", "windows"], cwd=Path(folder))
