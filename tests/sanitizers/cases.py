@@ -14,7 +14,7 @@ PLANTED = [
     ("leak", "address", r"(?s)detected memory leaks.* in PARMCI_Malloc_local "),
     ("race", "thread", r"(?s)ThreadSanitizer: data race.* PARMCI_Get "),
 ]
-PATHS = [(SHARED, 2), (MESSAGES, 2), (MIXED.tiny(), 3)]
+PATHS = [(SHARED, 2), (MESSAGES, 2), (MESSAGES.tiny(), 2), (MIXED, 3)]
 
 
 def planted(fault: str, sanitizer: str, report: str, setup: Setup) -> None:
@@ -41,9 +41,19 @@ def shim() -> Iterator[Job]:
     yield Job("tests/shim/with_armci", 2, MESSAGES, shim=True)
 
 
+def clean(job: Job, setup: Setup) -> None:
+    """The thread sanitizer misses an ordering that passes through a node-mate. That happens when
+    this rank serves a peer and also shares memory with one, so it is spared those paths."""
+    if setup.sanitizer == "thread" and job.place is MIXED:
+        raise Skip("the thread sanitizer cannot see the node-mate's part")
+    if setup.sanitizer == "thread" and job.place is SHARED and job.shim:
+        job = replace(job, env={**job.env, "FARSIDE_CROSS_MEMORY": "off"})
+    job.run(setup)
+
+
 def tests() -> Iterator[Test]:
     for fault, sanitizer, report in PLANTED:
         yield Test(f"planted {fault}", partial(planted, fault, sanitizer, report))
     for jobs in (armci, shim):
-        for test in (job.test() for job in jobs()):
-            yield replace(test, name=f"{jobs.__name__} {test.name}")
+        for job in jobs():
+            yield Test(f"{jobs.__name__} {job.test().name}", partial(clean, job))

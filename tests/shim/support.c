@@ -119,7 +119,11 @@ int take_ticket(const struct window *w, int rank, int cell)
     return fetch_int(w, MPI_SUM, rank, cell);
 }
 
-int own_int(const struct window *w, int cell) { return ((const volatile int *)w->base)[cell]; }
+/* Some cases poll with it while the word is being written, as MPI's unified model allows. */
+__attribute__((no_sanitize("thread"))) int own_int(const struct window *w, int cell)
+{
+    return ((const volatile int *)w->base)[cell];
+}
 
 void expect_each_ticket_once(MPI_Comm comm, const int *tickets, int count)
 {
