@@ -41,14 +41,32 @@ void armci_msg_snd(int tag, void *buffer, int bytes, int to)
                                     (struct fs_awaited){__func__, fs_armci.peer_of[to], -1});
 }
 
+struct match {
+    int from, tag;
+    MPI_Message message;
+};
+
+static bool is_matched(void *argument)
+{
+    struct match *match = argument;
+    int found;
+    PMPI_Improbe(match->from, match->tag, fs_armci.messages, &found, &match->message,
+                 MPI_STATUS_IGNORE);
+    return found;
+}
+
+/* Matching comes first because MPICH 5 can lose a plain receive from MPI_ANY_SOURCE. */
 static int receive(const char *call, int tag, void *buffer, int capacity, int *received, int from)
 {
     MPI_Request request;
     MPI_Status status;
     check_message(call, tag, buffer, capacity);
-    const int peer = from == MPI_ANY_SOURCE ? -1 : fs_armci.peer_of[from];
-    PMPI_Irecv(buffer, capacity, MPI_BYTE, from, tag, fs_armci.messages, &request);
-    fs_armci.runtime->await_request(&request, &status, (struct fs_awaited){call, peer, -1});
+    struct match match = {from, tag, MPI_MESSAGE_NULL};
+    const struct fs_awaited awaited = {call, from == MPI_ANY_SOURCE ? -1 : fs_armci.peer_of[from],
+                                       -1};
+    fs_armci.runtime->await(is_matched, &match, awaited);
+    PMPI_Imrecv(buffer, capacity, MPI_BYTE, &match.message, &request);
+    fs_armci.runtime->await_request(&request, &status, awaited);
     if (received)
         PMPI_Get_count(&status, MPI_BYTE, received);
     return status.MPI_SOURCE;
