@@ -7,7 +7,7 @@ from runner import MESSAGES, NATIVE, SHARED, Job, Place, Setup, Test, require
 
 MISUSE = "tests/armci/misuse"
 # The others are the kernel's refusal, when MPI has it copy a message into place.
-WRITTEN = "(a protected page was written|Bad address|Read -1, .* errno = 14)"
+WRITTEN = "(a protected page was written|Bad address|Read -1, .* errno = 14|readv .*errno 14)"
 
 # The call that the line must name, and what its cause must mention.
 CALLS = {

@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <signal.h>
 #include <stdio.h>
+#include <unistd.h>
 
 static void last_rank_does(void (*ending)(void))
 {
@@ -33,6 +34,7 @@ static void finalize_and_abort(void)
     /* Launchers drop what an aborting rank has only just printed. */
     sleep_milliseconds(50);
     MPI_Abort(MPI_COMM_WORLD, 7);
+    pause(); /* MPICH 5's may return before the launcher has acted */
 }
 
 static void die(void) { raise(SIGKILL); }

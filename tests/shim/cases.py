@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from armci.field import in_container
 from armci.script import Script
-from runner import MESSAGES, MIXED, SHARED, TWO_HOSTS, Job, Place, Test
+from runner import MESSAGES, MIXED, SHARED, TWO_HOSTS, Job, Place, Setup, Skip, Test
 
 from . import clients, loading
 from .loading import NO_THREAD, SMOKE
@@ -31,8 +31,7 @@ def features() -> Iterator[Job]:
     for place, ranks in [(SHARED, 1), (SHARED, 3), *EVERY_PATH]:
         env = {"TEST_WIDEST_PATCH": "64"} if place.delays else {}
         yield Job("tests/shim/rma", ranks, place, env=env, shim=True, seconds=120)
-    for place, ranks in [(NO_ARENA, 2), (PT2PT, 2)]:
-        yield Job("tests/shim/rma", ranks, place, SMOKE, shim=True, label="smoke")
+    yield Job("tests/shim/rma", 2, NO_ARENA, SMOKE, shim=True, label="smoke")
     waits = [*SMOKE, "the_target_waits_in_a_broadcast", "the_target_waits_in_a_sum"]
     yield Job("tests/shim/rma", 3, NO_THREAD, waits, shim=True, label="waiting targets")
     for ranks in (2, 3):
@@ -94,8 +93,15 @@ def resources() -> Iterator[Job]:
         yield in_container(Script(program, 2, place, ["a_rank_is_killed"], shim=True).failing(""))
 
 
+def under_pt2pt(setup: Setup) -> None:
+    if not setup.debian:
+        raise Skip("Open MPI 5 has no osc/pt2pt")
+    Job("tests/shim/rma", 2, PT2PT, SMOKE, shim=True).run(setup)
+
+
 def tests() -> Iterator[Test]:
     for jobs in (features, model, waiting, large, resources):
         yield from (job.test() for job in jobs())
+    yield Test(f"rma smoke {PT2PT.name} x2", under_pt2pt)
     yield from loading.tests()
     yield from clients.tests()

@@ -84,9 +84,14 @@ static int list_elements(struct element *list)
         TWO(MPI_2DOUBLE_PRECISION, PAIR, double, double),
     };
     int count = 0;
-    for (int i = 0; i < COUNT_OF(known); i++)
-        if (known[i].type != MPI_DATATYPE_NULL) /* how a library declines an optional type */
+    /* A library declines an optional type with a null handle, or with a type of no size. */
+    for (int i = 0; i < COUNT_OF(known); i++) {
+        int size = 0;
+        if (known[i].type != MPI_DATATYPE_NULL)
+            MPI_Type_size(known[i].type, &size);
+        if (size > 0)
             list[count++] = known[i];
+    }
     return count;
 }
 
