@@ -59,7 +59,8 @@ def run_adds_the_shim_and_nothing_else(setup: Setup, scratch: Path) -> None:
 def moved_installation(setup: Setup, scratch: Path) -> None:
     home = scratch / "a b"
     shutil.copytree(setup.prefix, home, symlinks=True)
-    job = Job(home / "bin/farside", 2, args=TINY_BENCH, env={"LD_DEBUG": "files"}, expect="^3x5 ")
+    words = "bench mpi-lock --sizes 8 --samples 1 --iterations 2".split()  # it loads both libraries
+    job = Job(home / "bin/farside", 2, args=words, env={"LD_DEBUG": "files"}, expect="malloc/acc")
     loaded = set(re.findall(r"calling init: (.*lib(?:armci|farside).*)", job.run(setup).output))
     folders = [Path(path).resolve().parent for path in loaded]
     require(folders == [home / "lib"] * 2, f"it loaded {loaded}")

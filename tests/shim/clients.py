@@ -26,7 +26,11 @@ def fortran(binding: str, setup: Setup) -> None:
         flags += [f"-DBINDING_{binding}", f"-DLIBRARY_{setup.mpi}"]
         execute([setup.mpicc, "-c", HERE / "from_c.c"], cwd=Path(folder))
         sources = [str(HERE / "windows.F90"), "from_c.o"]
-        execute([setup.mpifort, *flags, *sources, "-o", "windows"], cwd=Path(folder))
+        command = [setup.mpifort, *flags, *sources, "-o", "windows"]
+        result = execute(command, cwd=Path(folder), check=False)
+        if "created by a different version of GNU Fortran" in result.output:
+            raise Skip("this gfortran cannot read the MPI's modules")
+        require(result.status == 0, result)
         for place, ranks in [(SHARED, 1), (MESSAGES, 2)]:
             Job(Path(folder, "windows"), ranks, place, shim=True).run(setup)
 

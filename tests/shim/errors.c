@@ -337,11 +337,9 @@ MISUSE_CASE(handlers_can_be_read_called_and_replaced)
 {
     MPI_Win_call_errhandler(w->win, MPI_ERR_OTHER);
     REFUSED(MPI_ERR_OTHER, handled.code);
-#ifdef OPEN_MPI /* an error of the library's own; MPICH 5 lets this one pass */
-    REFUSED(MPI_ERR_KEYVAL, MPI_Win_get_attr(w->win, MPI_KEYVAL_INVALID, &(void *){NULL}, sink));
-#else
-    REFUSED(MPI_ERR_KEYVAL, MPI_Win_set_attr(w->win, MPI_KEYVAL_INVALID, NULL));
-#endif
+    /* The library's own error. MPICH 5 returns success once a handler has seen one. */
+    MPI_Win_get_attr(w->win, MPI_KEYVAL_INVALID, &(void *){NULL}, sink);
+    REFUSED(MPI_ERR_KEYVAL, handled.code);
     MPI_Errhandler ours;
     MPI_Win_get_errhandler(w->win, &ours);
     MPI_Win_set_errhandler(w->win, MPI_ERRORS_RETURN);

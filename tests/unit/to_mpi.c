@@ -4,8 +4,9 @@
 #include "tests/unit/pattern.h"
 #include "tests/unit/unit.h"
 
-static const enum fs_element elements[] = {FS_OPAQUE, FS_INT32,         FS_INT64,         FS_FLOAT,
-                                           FS_DOUBLE, FS_COMPLEX_FLOAT, FS_COMPLEX_DOUBLE};
+/* The native back end passes complex numbers as their parts. It must: Open MPI 5 mispacks complex
+ * ones whose stride is an odd number of parts. */
+static const enum fs_element elements[] = {FS_OPAQUE, FS_INT32, FS_INT64, FS_FLOAT, FS_DOUBLE};
 
 static struct pattern pattern;
 
