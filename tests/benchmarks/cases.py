@@ -159,12 +159,11 @@ def tests() -> Iterator[Test]:
     yield Test("idle messages x2", idle_has_a_thread)
     for name in ("strided-acc", "contention", "mpi-lock"):
         yield Test(f"{name} mixed x3", partial(figures, name, 3, MIXED))
-    for name, check in [
-        ("table", table),
-        ("list and help", listing),
-        *((f"refuses {' '.join(words)}", partial(refusal, words, why)) for words, why in REFUSALS),
-        ("lost data is noticed", lost_data),
-        ("comparison", comparison),
-        ("comparison refuses a prefix without ARMCI", missing_peer),
-    ]:
-        yield Test(name, check, once_with="mpich")
+    once = partial(Test, once_with="mpich")
+    yield once("table", table)
+    yield once("list and help", listing)
+    for words, message in REFUSALS:
+        yield once(f"refuses {' '.join(words)}", partial(refusal, words, message))
+    yield once("lost data is noticed", lost_data)
+    yield once("comparison", comparison)
+    yield once("comparison refuses a prefix without ARMCI", missing_peer)
