@@ -31,7 +31,7 @@ static bool has_ended(void *argument)
 
 #define AS_NONBLOCKING(function, ...)                                                  \
     __extension__({                                                                    \
-        struct collective collective;                                                  \
+        struct collective collective = {.request = MPI_REQUEST_NULL};                  \
         collective.status = function(__VA_ARGS__, &collective.request);                \
         if (collective.status == MPI_SUCCESS)                                          \
             fs_shim->await(has_ended, &collective, (struct fs_awaited){call, -1, -1}); \
@@ -78,36 +78,54 @@ BLOCKING_ENTRY(Allreduce_c,
 struct envelope {
     int source, tag;
     MPI_Comm comm;
+    MPI_Message *message; /* null to leave the message unmatched */
     int status;
+    /* MPICH 5 returns success once a handler has seen an error, but leaves the outputs alone. */
+    bool refused;
 };
 
 static bool has_arrived(void *argument)
 {
-    struct envelope *envelope = argument;
-    int found = false;
-    envelope->status =
-        PMPI_Iprobe(envelope->source, envelope->tag, envelope->comm, &found, MPI_STATUS_IGNORE);
-    return envelope->status != MPI_SUCCESS || found;
+    struct envelope *e = argument;
+    int found = -1;
+    e->status =
+        e->message ? PMPI_Improbe(e->source, e->tag, e->comm, &found, e->message, MPI_STATUS_IGNORE)
+                   : PMPI_Iprobe(e->source, e->tag, e->comm, &found, MPI_STATUS_IGNORE);
+    e->refused = e->status != MPI_SUCCESS || found == -1;
+    return e->refused || found;
 }
 
-/* The receive itself stays the library's, with its own errors and status. One from nobody has the
- * library check the buffer now, since no message may ever come for a wrong one. */
-static int await_message(const char *call, void *buffer, int count, MPI_Datatype type,
-                         struct envelope envelope)
+/* A receive from nobody has the library check the buffer, since no message may ever come for a
+ * wrong one. */
+static void check_buffer(void *buffer, int count, MPI_Datatype type, struct envelope *e)
 {
-    if (!fs_shim || !fs_progress_is_needed() || has_arrived(&envelope))
-        return envelope.status;
-    envelope.status = FS_NEXT(PMPI_Recv)(buffer, count, type, MPI_PROC_NULL, envelope.tag,
-                                         envelope.comm, MPI_STATUS_IGNORE);
-    if (envelope.status == MPI_SUCCESS)
-        fs_shim->await(has_arrived, &envelope, (struct fs_awaited){call, -1, -1});
-    return envelope.status;
+    MPI_Status status = {.MPI_TAG = 0};
+    e->status = FS_NEXT(PMPI_Recv)(buffer, count, type, MPI_PROC_NULL, e->tag, e->comm, &status);
+    e->refused = e->status != MPI_SUCCESS || status.MPI_TAG != MPI_ANY_TAG;
+}
+
+/* The receive itself stays the library's, with its own errors and status. */
+static int receive(const char *call, void *buffer, int count, MPI_Datatype type, struct envelope e,
+                   MPI_Status *status)
+{
+    MPI_Message message;
+    const bool waits_here = fs_shim && fs_progress_is_needed();
+    if (waits_here && FS_MATCH_FIRST && e.source == MPI_ANY_SOURCE)
+        e.message = &message;
+    if (e.message || (waits_here && !has_arrived(&e))) {
+        check_buffer(buffer, count, type, &e);
+        if (!e.refused)
+            fs_shim->await(has_arrived, &e, (struct fs_awaited){call, -1, -1});
+    }
+    if (e.refused)
+        return e.status;
+    return e.message ? PMPI_Mrecv(buffer, count, type, e.message, status)
+                     : FS_NEXT(PMPI_Recv)(buffer, count, type, e.source, e.tag, e.comm, status);
 }
 
 BLOCKING_ENTRY(Recv,
                (void *buffer, int count, MPI_Datatype type, int source, int tag, MPI_Comm comm,
                 MPI_Status *status),
                (buffer, count, type, source, tag, comm, status), true,
-               await_message(call, buffer, count, type,
-                             (struct envelope){source, tag, comm, MPI_SUCCESS})
-                   ?: FS_NEXT(PMPI_Recv)(buffer, count, type, source, tag, comm, status))
+               receive(call, buffer, count, type,
+                       (struct envelope){.source = source, .tag = tag, .comm = comm}, status))

@@ -19,15 +19,6 @@ enum { EAGER_BYTES = (64 << 10) - 256 };
 enum { EAGER_BYTES = (16 << 10) + 512 };
 #endif
 
-/* MPICH over UCX never completes a receive from MPI_ANY_SOURCE if its message has come over the
- * network before it is posted (seen with 5.0; the code dates from 4.3). So there each message is
- * matched first, and then received. */
-#if defined MPICH_NUMVERSION && MPICH_NUMVERSION >= 40300000
-enum { MATCH_FIRST = true };
-#else
-enum { MATCH_FIRST = false };
-#endif
-
 int64_t fs_buffer_bytes, fs_eager_bytes;
 struct fs_sent fs_channel_sent;
 
@@ -100,7 +91,7 @@ static void post(enum fs_lane lane, int at)
     struct fs_buffer *buffer = lanes[lane].ring[at];
     buffer->arrived = false;
     lanes[lane].receives[at] = MPI_REQUEST_NULL;
-    if (!MATCH_FIRST)
+    if (!FS_MATCH_FIRST)
         PMPI_Irecv(buffer->data, (int)fs_buffer_bytes, MPI_BYTE, MPI_ANY_SOURCE, lane, fs_job.comm,
                    &lanes[lane].receives[at]);
 }
@@ -147,7 +138,7 @@ static void complete(const struct owner *owner)
  * at the first arrival keeps every system call out of the way of acting on it. */
 bool fs_channel_test(void)
 {
-    for (int lane = 0; MATCH_FIRST && lane < FS_LANES; lane++)
+    for (int lane = 0; FS_MATCH_FIRST && lane < FS_LANES; lane++)
         match(lane);
     for (bool any = false;; any = true) {
         int at, done, bytes;

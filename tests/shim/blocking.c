@@ -202,22 +202,31 @@ CASE(receives_keep_their_order_and_their_statuses)
 }
 
 static struct {
-    int calls;
+    int calls, code;
     MPI_Comm comm;
 } handled;
 
 static void note_error(MPI_Comm *comm, int *code, ...)
 {
-    (void)code;
+    handled.code = *code;
     handled.calls++;
     handled.comm = *comm;
 }
 
+/* MPICH 5 returns success once a handler has seen the error. */
+#if defined MPICH_NUMVERSION && MPICH_NUMVERSION >= 40300000
+#define EXPECT_RETURNED(code, class) EXPECT_TRUE((code) == MPI_SUCCESS || class_of(code) == (class))
+#else
+#define EXPECT_RETURNED(code, class) EXPECT_EQ(class_of(code), class)
+#endif
+
 #define REFUSED(class, call)                                       \
     do {                                                           \
         handled.calls = 0;                                         \
-        EXPECT_EQ(class_of(call), class);                          \
+        const int code = call;                                     \
+        EXPECT_RETURNED(code, class);                              \
         EXPECT_TRUE(handled.calls == 1 && handled.comm == w.comm); \
+        EXPECT_EQ(class_of(handled.code), class);                  \
     } while (0)
 
 /* Nothing is sent to the wrong receives, so they hang unless they are checked at once. */

@@ -130,8 +130,7 @@ THREADED_CASE(one_thread_flushes_while_another_locks_and_unlocks)
     window_close(&w);
 }
 
-/* The threads may both see a message that only one of them can have. The source is named, because
- * MPICH 5 by itself loses receives from any source between hosts. */
+/* The threads may both see a message that only one of them can have. */
 static void receive_and_reduce(int thread)
 {
     const struct worker *me = &workers[thread];
@@ -139,7 +138,7 @@ static void receive_and_reduce(int thread)
         MPI_Request request;
         int received, sum;
         MPI_Isend(&round, 1, MPI_INT, me->w->next, 0, me->w->comm, &request);
-        MPI_Recv(&received, 1, MPI_INT, me->w->previous, 0, me->w->comm, MPI_STATUS_IGNORE);
+        MPI_Recv(&received, 1, MPI_INT, MPI_ANY_SOURCE, 0, me->w->comm, MPI_STATUS_IGNORE);
         MPI_Wait(&request, MPI_STATUS_IGNORE);
         me->tickets[thread] += received;
         MPI_Allreduce(&round, &sum, 1, MPI_INT, MPI_SUM, me->comm);
