@@ -20,6 +20,8 @@ PATHS = [(SHARED, 2), (MESSAGES, 2), (MESSAGES.tiny(), 2), (MIXED, 3)]
 def planted(fault: str, sanitizer: str, report: str, setup: Setup) -> None:
     if setup.sanitizer != sanitizer:
         raise Skip(f"it is for the {sanitizer} sanitizer")
+    if fault == "leak" and setup.mpi != "mpich":
+        raise Skip("leaks are looked for on MPICH")
     Job("tests/sanitizers/planted", 1, args=[fault], expect=report, fails=True).run(setup)
 
 

@@ -94,7 +94,7 @@ def resources() -> Iterator[Job]:
 
 
 def under_pt2pt(setup: Setup) -> None:
-    if not setup.debian:
+    if setup.mpi == "openmpi" and not setup.debian:
         raise Skip("Open MPI 5 has no osc/pt2pt")
     Job("tests/shim/rma", 2, PT2PT, SMOKE, shim=True).run(setup)
 
