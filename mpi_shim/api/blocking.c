@@ -2,10 +2,9 @@
  * once; otherwise the progress thread would have to win the core from it, which doubles the time.
  *
  * A non-blocking collective matches no blocking one, so each condition holds on all members or on
- * none. */
+ * none. Reductions are left out: their non-blocking forms are slower and add in another order. */
 #include "mpi_shim/api/comm.h"
 #include "mpi_shim/runtime/job.h"
-#include "strided/predefined.h"
 
 /* MPI's blocking forms have the better algorithms for long messages. */
 enum { LONGEST_MESSAGE = 8 << 10 };
@@ -53,26 +52,11 @@ BLOCKING_ENTRY(Bcast, (void *buffer, int count, MPI_Datatype type, int root, MPI
                (buffer, count, type, root, comm), is_short_between_nodes(count, type, comm),
                AS_NONBLOCKING(PMPI_Ibcast, buffer, count, type, root, comm))
 
-/* A user's operator might be run by the progress thread. */
-BLOCKING_ENTRY(Allreduce,
-               (const void *source, void *result, int count, MPI_Datatype type, MPI_Op op,
-                MPI_Comm comm),
-               (source, result, count, type, op, comm),
-               is_short_between_nodes(count, type, comm) && fs_op_from_mpi(op) != FS_OPS,
-               AS_NONBLOCKING(PMPI_Iallreduce, source, result, count, type, op, comm))
-
 /* One member may use the large-count form where another does not. */
 #if MPI_VERSION >= 4
 BLOCKING_ENTRY(Bcast_c, (void *buffer, MPI_Count count, MPI_Datatype type, int root, MPI_Comm comm),
                (buffer, count, type, root, comm), is_short_between_nodes(count, type, comm),
                AS_NONBLOCKING(PMPI_Ibcast_c, buffer, count, type, root, comm))
-
-BLOCKING_ENTRY(Allreduce_c,
-               (const void *source, void *result, MPI_Count count, MPI_Datatype type, MPI_Op op,
-                MPI_Comm comm),
-               (source, result, count, type, op, comm),
-               is_short_between_nodes(count, type, comm) && fs_op_from_mpi(op) != FS_OPS,
-               AS_NONBLOCKING(PMPI_Iallreduce_c, source, result, count, type, op, comm))
 #endif
 
 struct envelope {

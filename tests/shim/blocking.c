@@ -92,24 +92,6 @@ CASE(a_barrier_holds_every_rank_back)
     window_close(&w);
 }
 
-/* Programs branch on such sums. The terms' sizes make the order of adding matter. */
-CASE(a_sum_has_the_same_bits_on_every_rank_and_every_time)
-{
-    enum { TERMS = 100 };
-    double terms[TERMS], sums[TERMS], first[TERMS];
-    uint64_t state = test_seed() + test_rank;
-    for (int i = 0; i < TERMS; i++)
-        terms[i] = 1.0 / test_between(&state, 1, 1000);
-    for (int late = 0; late < test_ranks; late++) {
-        sleep_milliseconds(test_rank == late);
-        MPI_Allreduce(terms, sums, TERMS, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
-        if (late == 0)
-            MPI_Bcast(memcpy(first, sums, sizeof sums), TERMS, MPI_DOUBLE, 0, MPI_COMM_WORLD);
-        for (int i = 0; i < TERMS; i++)
-            EXPECT_EQ(sums[i], first[i]);
-    }
-}
-
 static void keep_left(void *left, void *right, int *count, MPI_Datatype *type)
 {
     (void)type;

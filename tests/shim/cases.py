@@ -32,7 +32,7 @@ def features() -> Iterator[Job]:
         env = {"TEST_WIDEST_PATCH": "64"} if place.delays else {}
         yield Job("tests/shim/rma", ranks, place, env=env, shim=True, seconds=120)
     yield Job("tests/shim/rma", 2, NO_ARENA, SMOKE, shim=True, label="smoke")
-    waits = [*SMOKE, "the_target_waits_in_a_broadcast", "the_target_waits_in_a_sum"]
+    waits = [*SMOKE, "the_target_waits_in_a_broadcast"]
     yield Job("tests/shim/rma", 3, NO_THREAD, waits, shim=True, label="waiting targets")
     for ranks in (2, 3):
         yield Job("tests/shim/mailbox", ranks, shim=True)
