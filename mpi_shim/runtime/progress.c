@@ -6,18 +6,25 @@
 #include "mpi_shim/runtime/report.h"
 #include "mpi_shim/runtime/settings.h"
 
+#include <linux/futex.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 /* The thread spins this long after it was last busy, then naps for an eighth of the time that it
  * has been idle. The longest nap sets both the worst latency and the cost to a computing rank. */
 static const int64_t THREAD_SPIN = 50 * FS_MICROSECOND, LONGEST_NAP = FS_MILLISECOND;
 /* It stands by while a caller waits, or has polled this recently and will soon be back to poll.
  * Serving in its stead would take the core from the rank's own work. */
-static const int64_t CALLER_GAP = 300 * FS_MICROSECOND, STANDBY_NAP = 500 * FS_MICROSECOND;
+static const int64_t CALLER_GAP = 300 * FS_MICROSECOND;
+/* Even looking in takes the core, so those naps grow to an eighth of the time that the caller has
+ * been present. A caller that leaves a long wait may be off to compute, and cuts the nap short. */
+static const int64_t SHORTEST_STANDBY = 500 * FS_MICROSECOND, LONGEST_STANDBY = 4 * FS_MILLISECOND;
+static const int64_t LONG_WAIT = 8 * FS_MILLISECOND;
 /* A caller that only passes by polls this often, at about a microsecond each time. */
 static const int64_t VISIT_GAP = 12 * FS_MICROSECOND;
 /* A caller yields once it has waited this long, and naps after this long if ranks share cores. */
@@ -31,10 +38,26 @@ static pthread_t thread;
 static bool spinning;
 static atomic_bool running;
 static atomic_int waiters;
-static atomic_uint waits;
-static _Atomic int64_t last_busy, last_visit;
+static atomic_uint alarms;
+static _Atomic int64_t last_busy, last_visit, present_since;
 
-static int64_t shorter(int64_t a, int64_t b) { return a < b ? a : b; }
+static int64_t clamp(int64_t time, int64_t least, int64_t most)
+{
+    return time < least ? least : time > most ? most : time;
+}
+
+static void note_arrival(int64_t now)
+{
+    if (now - last_visit >= CALLER_GAP)
+        atomic_store_explicit(&present_since, now, memory_order_relaxed);
+}
+
+static void rouse_thread(void)
+{
+    present_since = fs_now();
+    alarms++;
+    syscall(SYS_futex, &alarms, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
+}
 
 static enum fs_activity poll_once(void)
 {
@@ -68,30 +91,37 @@ void fs_progress_poll(void)
 
 void fs_progress_visit(void)
 {
-    if (!poller || fs_now() - last_visit < VISIT_GAP)
+    if (!poller)
         return;
+    const int64_t now = fs_now();
+    if (now - last_visit < VISIT_GAP)
+        return;
+    note_arrival(now);
     poll_once();
     atomic_store_explicit(&last_visit, fs_now(), memory_order_relaxed);
+}
+
+/* Polls unless a caller does. Returns how long to nap. */
+static int64_t take_turn(void)
+{
+    const int64_t now = fs_now();
+    if (spinning && waiters > 0)
+        return THREAD_SPIN;
+    if (!spinning && (waiters > 0 || now - last_visit < CALLER_GAP))
+        return clamp((now - present_since) / 8, SHORTEST_STANDBY, LONGEST_STANDBY);
+    poll_once();
+    const int64_t idle = fs_now() - last_busy;
+    return spinning || idle < THREAD_SPIN ? 0 : clamp(idle / 8, 0, LONGEST_NAP);
 }
 
 static void *serve(void *unused)
 {
     pthread_setname_np(pthread_self(), "farside");
     prctl(PR_SET_TIMERSLACK, FS_MICROSECOND);
-    unsigned seen = waits;
-    for (int64_t nap = 0; running;) {
-        const bool same_wait = waiters > 0 && seen == waits;
-        seen = waits;
-        if (waiters > 0 || (!spinning && fs_now() - last_visit < CALLER_GAP)) {
-            nap = same_wait ? 2 * nap + STANDBY_NAP : STANDBY_NAP;
-        } else {
-            poll_once();
-            const int64_t idle = fs_now() - last_busy;
-            nap = spinning || idle < THREAD_SPIN ? 0 : idle / 8;
-        }
-        nap = shorter(nap, spinning ? THREAD_SPIN : LONGEST_NAP);
-        if (nap)
-            fs_sleep(nap);
+    for (unsigned heard = alarms; running; heard = alarms) {
+        const struct timespec nap = {.tv_nsec = take_turn()};
+        if (nap.tv_nsec)
+            syscall(SYS_futex, &alarms, FUTEX_WAIT_PRIVATE, heard, &nap, NULL, 0);
     }
     return unused;
 }
@@ -127,8 +157,10 @@ void fs_progress_start(enum fs_activity (*poll)(void), int mode)
 
 void fs_progress_end_thread(void)
 {
-    if (atomic_exchange(&running, false))
-        pthread_join(thread, NULL);
+    if (!atomic_exchange(&running, false))
+        return;
+    rouse_thread();
+    pthread_join(thread, NULL);
 }
 
 void fs_progress_stop(void)
@@ -162,13 +194,13 @@ void fs_await(bool (*done)(void *), void *argument, struct fs_awaited awaited)
     if (done(argument))
         return;
     waiters++;
-    waits++;
     const struct fs_listener *also = listener;
     /* A rank that shares its core is too often away to be counted on. */
     const bool listening = also && !fs_job.crowded;
     if (listening)
         also->listen(1);
     const int64_t start = fs_now();
+    note_arrival(start);
     int64_t now = start, active = start, advanced = start, patience = fs_settings.timeout;
     for (;;) {
         const bool served = also && also->serve();
@@ -195,6 +227,8 @@ void fs_await(bool (*done)(void *), void *argument, struct fs_awaited awaited)
         also->listen(-1);
     atomic_store_explicit(&last_visit, now, memory_order_relaxed);
     waiters--;
+    if (now - start > LONG_WAIT && running)
+        rouse_thread();
 }
 
 struct pending {
