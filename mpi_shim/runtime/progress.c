@@ -109,7 +109,9 @@ static int64_t take_turn(void)
         return THREAD_SPIN;
     if (!spinning && (waiters > 0 || now - last_visit < CALLER_GAP))
         return clamp((now - present_since) / 8, SHORTEST_STANDBY, LONGEST_STANDBY);
-    poll_once();
+    /* Open MPI reports an arrival only in the call after the one that took it in. */
+    if (poll_once() != FS_BUSY)
+        poll_once();
     const int64_t idle = fs_now() - last_busy;
     return spinning || idle < THREAD_SPIN ? 0 : clamp(idle / 8, 0, LONGEST_NAP);
 }
