@@ -36,7 +36,8 @@ static void survey_hardware(struct fs_facts *facts)
     char names[64];
     const char *threads = getenv("OMP_NUM_THREADS");
     hwloc_topology_t topology = fs_topology_load();
-    facts->rdma = fs_all(fs_job.comm, fs_topology_adapters(topology, names, sizeof names) > 0);
+    fs_job.rdma = fs_all(fs_job.comm, fs_topology_adapters(topology, names, sizeof names) > 0);
+    facts->rdma = fs_job.rdma;
     facts->spare_core =
         fs_topology_has_spare_core(topology, &fs_job.binding, fs_job.sharers,
                                    threads ? (int)fs_max(1, strtol(threads, NULL, 10)) : 1);
@@ -69,7 +70,7 @@ static void start(MPI_Comm comm)
                              .multiple = fs_job.multiple,
                              .trial = fs_native_works};
     survey_hardware(&facts);
-    fs_guard_mpi_finalize(facts.rdma);
+    fs_guard_mpi_finalize();
     const struct fs_choice backend = fs_choose_backend(&facts);
     const struct fs_choice progress = fs_choose_progress(&facts, backend.value);
 

@@ -12,11 +12,43 @@
 enum { LARGEST_CALL = 1 << 30 };
 /* Data that has to be packed or scaled goes through a buffer of this size. */
 enum { STAGE_BYTES = 1 << 20 };
+/* A library moves up to this much in few enough messages that their number decides the time. */
+enum { SHORT_TRANSFER = 64 << 10 };
+
+#ifdef MPICH_VERSION
+enum { ON_MPICH = true };
+#else
+enum { ON_MPICH = false };
+#endif
 
 struct call {
     MPI_Win handle;
     const struct fs_transfer *transfer;
+    bool atomic;
 };
+
+/* Where the library imitates RDMA with messages, a short put is better off as an accumulate that
+ * replaces: the next one needs no flush before it. MPICH's own put and get also take a second round
+ * trip there. */
+bool fs_native_is_atomic(const struct fs_transfer *transfer)
+{
+    if (transfer->action > FS_GET)
+        return true;
+    return fs_job.hosts > 1 && !fs_job.rdma && transfer->target->size <= SHORT_TRANSFER &&
+           (ON_MPICH || transfer->action == FS_PUT);
+}
+
+/* Open MPI 4's osc/pt2pt sends what it has queued for the one target, and then waits for them all.
+ */
+void fs_native_flush_local(MPI_Win handle, int rank)
+{
+#if defined OMPI_MAJOR_VERSION && OMPI_MAJOR_VERSION < 5
+    (void)rank;
+    PMPI_Win_flush_local_all(handle);
+#else
+    PMPI_Win_flush_local(rank, handle);
+#endif
+}
 
 /* Complex numbers are added by parts. Open MPI 4.1 adds a lone complex float as an integer. */
 static enum fs_element part_of(enum fs_element element)
@@ -35,15 +67,19 @@ static void call_mpi(const struct call *call, const void *local, const struct fs
     const struct fs_mpi_buffer there = fs_layout_to_mpi(target, part_of(transfer->element));
     char *address = fs_at(local, here.offset);
     displacement += there.offset;
-    if (transfer->action == FS_PUT)
-        PMPI_Put(address, here.count, here.type, transfer->rank, displacement, there.count,
-                 there.type, call->handle);
+    if (call->atomic && transfer->action == FS_GET)
+        PMPI_Get_accumulate(NULL, 0, MPI_BYTE, address, here.count, here.type, transfer->rank,
+                            displacement, there.count, there.type, MPI_NO_OP, call->handle);
+    else if (call->atomic)
+        PMPI_Accumulate(address, here.count, here.type, transfer->rank, displacement, there.count,
+                        there.type, transfer->action == FS_PUT ? MPI_REPLACE : MPI_SUM,
+                        call->handle);
     else if (transfer->action == FS_GET)
         PMPI_Get(address, here.count, here.type, transfer->rank, displacement, there.count,
                  there.type, call->handle);
     else
-        PMPI_Accumulate(address, here.count, here.type, transfer->rank, displacement, there.count,
-                        there.type, MPI_SUM, call->handle);
+        PMPI_Put(address, here.count, here.type, transfer->rank, displacement, there.count,
+                 there.type, call->handle);
 }
 
 /* A call for each piece that is contiguous on both sides. */
@@ -110,21 +146,21 @@ static bool suits_datatype(const struct fs_layout *layout, int element_size)
 }
 
 /* From this length on, a call for each row beats the library's datatype engine. MPICH's is the
- * slower, and between hosts each call costs a message. */
-static int64_t long_row(void)
+ * slower, but each call costs it a message between hosts, and for an accumulate on one host too. */
+static int64_t long_row(const struct call *call)
 {
-#ifdef MPICH_VERSION
-    return fs_job.hosts > 1 ? 4 << 10 : 512;
-#else
-    return 64 << 10;
-#endif
+    if (!ON_MPICH)
+        return 64 << 10;
+    const bool short_sum = call->atomic && call->transfer->target->size <= 2 * SHORT_TRANSFER;
+    return fs_job.hosts > 1 || short_sum ? 4 << 10 : 512;
 }
 
-static bool prefers_rows(const struct fs_layout *layout, const struct fs_layout *target)
+static bool prefers_rows(const struct call *call, const struct fs_layout *layout,
+                         const struct fs_layout *target)
 {
     const int64_t method = target->listed ? fs_settings.iov_method : fs_settings.strided_method;
     if (method == (target->listed ? FS_IOV_AUTO : FS_STRIDED_AUTO))
-        return fs_min(layout->run, target->run) >= long_row();
+        return fs_min(layout->run, target->run) >= long_row(call);
     return method != (target->listed ? FS_IOV_DIRECT : FS_STRIDED_DIRECT);
 }
 
@@ -134,7 +170,7 @@ static void move(const struct call *call, const void *local, const struct fs_lay
     const struct fs_transfer *transfer = call->transfer;
     const int size = fs_element_size[part_of(transfer->element)];
     const bool repeats = may_repeat(transfer->action == FS_GET ? layout : target);
-    if (repeats || prefers_rows(layout, target) || !suits_datatype(layout, size) ||
+    if (repeats || prefers_rows(call, layout, target) || !suits_datatype(layout, size) ||
         !suits_datatype(target, size))
         call_by_rows(call, local, layout, displacement, target, repeats);
     else
@@ -165,7 +201,7 @@ static void accumulate_scaled(const struct call *call)
             move(call, stage, &flat, (intptr_t)strip.rows.at, &piece);
             fs_cursor_pass(&target, strip.run, strip.count);
         }
-        PMPI_Win_flush_local(transfer->rank, call->handle);
+        fs_native_flush_local(call->handle, transfer->rank);
     }
     free(stage);
 }
@@ -185,7 +221,7 @@ static void fetch(MPI_Win handle, const struct fs_transfer *transfer)
 
 bool fs_native_issue(MPI_Win handle, const struct fs_transfer *transfer)
 {
-    const struct call call = {handle, transfer};
+    const struct call call = {handle, transfer, fs_native_is_atomic(transfer)};
     if (transfer->op == FS_ADD_SCALED) {
         accumulate_scaled(&call);
         return true;

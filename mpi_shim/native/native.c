@@ -20,11 +20,11 @@ struct traffic {
     LIST_ENTRY(traffic) link;
     struct fs_native_window *window; /* null if there is none */
     int rank;
-    bool pending;   /* some is not locally complete */
-    bool written;   /* some is a put or an accumulate */
-    bool settled;   /* the caller has waited for some of that, so later transfers must follow it */
-    bool only_sums; /* of one element type, which MPI keeps in order by itself */
-    enum fs_element summed;
+    bool pending; /* some is not locally complete */
+    bool written; /* some is a put or an accumulate */
+    bool settled; /* the caller has waited for some of that, so later transfers must follow it */
+    bool ordered; /* all is accumulates of one element type, which MPI keeps in order by itself */
+    enum fs_element element; /* FS_OPAQUE for those that stand in for puts */
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -47,7 +47,7 @@ static void leave(void)
 static void complete_locally(struct traffic *to)
 {
     if (to->pending)
-        PMPI_Win_flush_local(to->rank, to->window->handle);
+        fs_native_flush_local(to->window->handle, to->rank);
     to->pending = false;
 }
 
@@ -82,19 +82,19 @@ static fs_ticket transfer(struct fs_window *common, const struct fs_transfer *tr
 {
     struct fs_native_window *window = (struct fs_native_window *)common;
     struct traffic *to = &traffic[common->member[transfer->rank].peer];
-    const bool sum = transfer->action == FS_ACCUMULATE;
+    const bool ordered = !fs_has_result(transfer->action) && fs_native_is_atomic(transfer);
     enter();
-    const bool more_sums = sum && to->only_sums && to->summed == transfer->element;
-    if (to->window && (to->window != window || (to->settled && !more_sums)))
+    const bool follows = ordered && to->ordered && to->element == transfer->element;
+    if (to->window && (to->window != window || (to->settled && !follows)))
         complete(to, true);
     if (!to->window) {
         *to = (struct traffic){.window = window,
                                .rank = transfer->rank,
-                               .only_sums = sum,
-                               .summed = transfer->element};
+                               .ordered = ordered,
+                               .element = transfer->element};
         LIST_INSERT_HEAD(&dirty, to, link);
     } else {
-        to->only_sums = more_sums;
+        to->ordered = follows;
     }
     /* A fetch has taken effect by the time that its result is here. */
     to->written |= fs_has_source(transfer) && transfer->action != FS_FETCH;

@@ -21,6 +21,7 @@ struct fs_job {
     MPI_Comm comm, node_comm; /* both private */
     int rank, size;
     int hosts, nodes;
+    bool rdma;     /* there are several nodes, and each has an adapter */
     bool multiple; /* every rank has MPI_THREAD_MULTIPLE */
     cpu_set_t binding;
     int sharers;  /* ranks that may run on this one's processors, itself included */

@@ -66,14 +66,14 @@ static void settle(void)
     free(guarded);
 }
 
-void fs_guard_mpi_finalize(bool rdma)
+void fs_guard_mpi_finalize(void)
 {
     static bool registered;
     if (!registered)
         fs_at_mpi_finalize(settle);
     registered = true;
     /* A large job with RDMA adapters is surely not on TCP, and cannot afford the greetings. */
-    if (fs_job.hosts == 1 || !library_is_affected() || (rdma && fs_job.size > 256))
+    if (fs_job.hosts == 1 || !library_is_affected() || (fs_job.rdma && fs_job.size > 256))
         return;
     for (int i = 0; i < guarded_count; i++) {
         int relation;

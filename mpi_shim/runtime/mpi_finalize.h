@@ -9,6 +9,6 @@ void fs_at_mpi_finalize(void (*action)(void));
 
 /* Collective over the job. Sees to it that its ranks get through MPI_Finalize, after the actions
  * that are registered later. */
-void fs_guard_mpi_finalize(bool rdma);
+void fs_guard_mpi_finalize(void);
 
 #endif

@@ -10,6 +10,8 @@ from . import bad_input, field, installed, settings
 from .script import Script, repeated, running, script
 
 BUSY_TARGETS = "target_computes target_sleeps target_in_barrier target_in_receive"
+# Open MPI has no other windows over TCP.
+NATIVE_HOSTS = Place("native-two-hosts", {**NATIVE.env, "OMPI_MCA_osc": "pt2pt"}, hosts=2)
 TOOL = "tests/armci/.libs/pmpi_tool.so"
 
 
@@ -18,6 +20,7 @@ def features() -> Iterator[Job]:
     for place, ranks, node_size in [
         *((SHARED, ranks, ranks) for ranks in (1, 2, 3, 4)),
         *((NATIVE, ranks, 1) for ranks in (1, 2, 3, 4)),
+        (NATIVE_HOSTS, 2, 1),
         (MESSAGES, 2, 1),
         (MIXED, 3, 1),
         (MIXED, 4, 2),
@@ -27,10 +30,11 @@ def features() -> Iterator[Job]:
         (TWO_HOSTS.tiny(), 2, 1),
         (TWO_HOSTS.tiny(), 4, 2),
     ]:
-        more = "" if place is NATIVE else "flags_seen_by_spinning"
+        native = place in (NATIVE, NATIVE_HOSTS)
+        more = "" if native else "flags_seen_by_spinning"
         if (place, ranks) in [(SHARED, 2), (MESSAGES, 2), (MIXED, 3), (TWO_HOSTS, 2)]:
             more += f" {BUSY_TARGETS}"
-        if place is not NATIVE:
+        if not native:
             more += " no_thread" if place is SHARED else " one_thread"
         job = running("features", f"features {more}", ranks, place)
         yield job.given(TEST_NODE_SIZE=str(node_size))
@@ -93,6 +97,7 @@ def random_programs() -> Iterator[Job]:
     yield random_program(MESSAGES, 3, 1, 40_000)
     yield random_program(MIXED, 4, 1, 40_000)
     yield random_program(NATIVE, 3, 1, 10_000)
+    yield random_program(NATIVE_HOSTS, 4, 1, 5_000)
     yield random_program(TWO_HOSTS, 4, 1, 20_000)
     yield random_program(MIXED.tiny(), 4, 1, 10_000)
     yield random_program(SHARED, 2, 3, 60_000)

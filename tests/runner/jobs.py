@@ -67,6 +67,9 @@ class Job:
     label: str = ""
 
     def launcher(self, setup: Setup) -> list[str]:
+        pt2pt = self.place.env.get("OMPI_MCA_osc") == "pt2pt"
+        if pt2pt and setup.mpi == "openmpi" and not setup.debian:
+            raise Skip("Open MPI 5 has no osc/pt2pt")
         if self.place.hosts == 2:
             if why_no_hosts():
                 raise Skip(why_no_hosts())

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from armci.field import in_container
 from armci.script import Script
-from runner import MESSAGES, MIXED, SHARED, TWO_HOSTS, Job, Place, Setup, Skip, Test
+from runner import MESSAGES, MIXED, SHARED, TWO_HOSTS, Job, Place, Test
 
 from . import clients, loading
 from .loading import NO_THREAD, SMOKE
@@ -93,15 +93,9 @@ def resources() -> Iterator[Job]:
         yield in_container(Script(program, 2, place, ["a_rank_is_killed"], shim=True).failing(""))
 
 
-def under_pt2pt(setup: Setup) -> None:
-    if setup.mpi == "openmpi" and not setup.debian:
-        raise Skip("Open MPI 5 has no osc/pt2pt")
-    Job("tests/shim/rma", 2, PT2PT, SMOKE, shim=True).run(setup)
-
-
 def tests() -> Iterator[Test]:
     for jobs in (features, model, waiting, large, resources):
         yield from (job.test() for job in jobs())
-    yield Test(f"rma smoke {PT2PT.name} x2", under_pt2pt)
+    yield Job("tests/shim/rma", 2, PT2PT, SMOKE, shim=True, label="smoke").test()
     yield from loading.tests()
     yield from clients.tests()
