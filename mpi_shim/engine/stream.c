@@ -3,13 +3,12 @@
 #include "mpi_shim/engine/batch.h"
 #include "mpi_shim/engine/completion.h"
 #include "mpi_shim/engine/fetch.h"
+#include "mpi_shim/engine/latch.h"
 #include "mpi_shim/engine/send.h"
 #include "mpi_shim/engine/serve.h"
 #include "mpi_shim/runtime/job.h"
 #include "mpi_shim/runtime/report.h"
 #include "mpi_shim/runtime/settings.h"
-
-#include <pthread.h>
 
 /* Issuers wait while descriptions of unfinished transfers take more than this. */
 enum { MOST_HELD = 8 << 20 };
@@ -18,7 +17,7 @@ enum { ALL_CREDIT = 16 << 20, LEAST_CREDIT = 4 << 10, MOST_CREDITS = 4 };
 /* A shorter put or accumulate gains more by sharing a message than by starting early. */
 enum { WORTH_A_MESSAGE = 4 << 10 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct fs_latch lock;
 static atomic_bool active;
 static int progress_mode;
 static _Atomic fs_ticket last_ticket;
@@ -34,7 +33,7 @@ static void check_message(bool well_formed, const struct fs_buffer *message)
 
 static enum fs_activity poll(void)
 {
-    if (pthread_mutex_trylock(&lock) != 0)
+    if (!fs_latch_try(&lock))
         return FS_IDLE;
     const bool advanced = fs_channel_test();
     for (struct fs_buffer *reply; (reply = fs_channel_arrival(FS_REPLIES));) {
@@ -49,7 +48,7 @@ static enum fs_activity poll(void)
         busy = true;
     }
     busy |= fs_send_advance_all();
-    pthread_mutex_unlock(&lock);
+    fs_latch_unlock(&lock);
     if (busy)
         return FS_BUSY;
     return advanced ? FS_ADVANCED : FS_IDLE;
@@ -63,7 +62,7 @@ void fs_stream_start(int progress)
 
 void fs_stream_activate(void)
 {
-    pthread_mutex_lock(&lock);
+    fs_latch_lock(&lock);
     if (!active) {
         fs_channel_start();
         const int64_t fair =
@@ -77,29 +76,29 @@ void fs_stream_activate(void)
                    "hangs for as long as its target computes or waits in its own MPI calls. Link "
                    "Farside before MPI, or set FARSIDE_PROGRESS=none to accept this");
     }
-    pthread_mutex_unlock(&lock);
+    fs_latch_unlock(&lock);
     fs_progress_start(poll, progress_mode);
 }
 
 static bool is_answered(void *argument)
 {
     const struct fs_peer *peer = argument;
-    pthread_mutex_lock(&lock);
+    fs_latch_lock(&lock);
     const bool answered = peer->acknowledged.charge >= peer->asked.charge;
-    pthread_mutex_unlock(&lock);
+    fs_latch_unlock(&lock);
     return answered;
 }
 
 void fs_stream_stop(void)
 {
     /* Once every signal and every question is answered on every rank, no message is on its way. */
-    pthread_mutex_lock(&lock);
+    fs_latch_lock(&lock);
     for (int id = 0; id < fs_job.size; id++) {
         struct fs_peer *peer = fs_peer_if_known(id);
         if (peer)
             fs_completion_owe(peer, peer->issued);
     }
-    pthread_mutex_unlock(&lock);
+    fs_latch_unlock(&lock);
     fs_stream_flush(FS_ALL_PEERS);
     for (int id = 0; id < fs_job.size; id++)
         if (fs_peer_if_known(id))
@@ -118,19 +117,19 @@ void fs_stream_stop(void)
 
 bool fs_stream_expose(struct fs_engine_window *window)
 {
-    pthread_mutex_lock(&lock);
+    fs_latch_lock(&lock);
     const bool exposed = fs_expose(window);
-    pthread_mutex_unlock(&lock);
+    fs_latch_unlock(&lock);
     return exposed;
 }
 
 void fs_stream_set_members(struct fs_engine_window *window, struct fs_member *members)
 {
-    pthread_mutex_lock(&lock);
+    fs_latch_lock(&lock);
     window->common.member = members;
     if (!members)
         fs_withdraw(window);
-    pthread_mutex_unlock(&lock);
+    fs_latch_unlock(&lock);
 }
 
 static bool can_hold_more(void) { return fs_send_held() + fs_fetch_held() < MOST_HELD; }
@@ -138,9 +137,9 @@ static bool can_hold_more(void) { return fs_send_held() + fs_fetch_held() < MOST
 static bool has_drained(void *unused)
 {
     (void)unused;
-    pthread_mutex_lock(&lock);
+    fs_latch_lock(&lock);
     const bool drained = can_hold_more();
-    pthread_mutex_unlock(&lock);
+    fs_latch_unlock(&lock);
     return drained;
 }
 
@@ -148,11 +147,11 @@ static bool has_drained(void *unused)
 static struct fs_peer *begin_issue(const struct fs_window *window, int rank)
 {
     const int id = window->member[rank].peer;
-    pthread_mutex_lock(&lock);
+    fs_latch_lock(&lock);
     if (!can_hold_more()) {
-        pthread_mutex_unlock(&lock);
+        fs_latch_unlock(&lock);
         fs_await(has_drained, NULL, (struct fs_awaited){"credit to send", id, window->number});
-        pthread_mutex_lock(&lock);
+        fs_latch_lock(&lock);
     }
     struct fs_peer *peer = fs_peer(id);
     peer->window = window->number;
@@ -165,7 +164,7 @@ static void end_issue(struct fs_peer *peer, bool send_now)
         peer->to_send = peer->issued;
         fs_send_advance(peer);
     }
-    pthread_mutex_unlock(&lock);
+    fs_latch_unlock(&lock);
 }
 
 /* Only the lock's holder writes it, so this needs no atomic addition. */
@@ -220,9 +219,9 @@ fs_ticket fs_stream_transfer(struct fs_window *window, const struct fs_transfer 
 
 static bool is_reached(void *goal)
 {
-    pthread_mutex_lock(&lock);
+    fs_latch_lock(&lock);
     const bool reached = !fs_completion_hurry(goal);
-    pthread_mutex_unlock(&lock);
+    fs_latch_unlock(&lock);
     return reached;
 }
 
@@ -232,12 +231,12 @@ static bool hurry(struct fs_goal *goal, int peer, fs_ticket ticket, bool remote)
     if (!active || ticket == FS_DONE ||
         (peer == FS_ALL_PEERS ? fs_completion_is_clean() : !fs_peer_if_known(peer)))
         return false;
-    pthread_mutex_lock(&lock);
+    fs_latch_lock(&lock);
     *goal = (struct fs_goal){.peer = peer == FS_ALL_PEERS ? NULL : fs_peer(peer),
                              .ticket = fs_min(ticket, last_ticket),
                              .remote = remote};
     const bool pending = fs_completion_hurry(goal);
-    pthread_mutex_unlock(&lock);
+    fs_latch_unlock(&lock);
     return pending;
 }
 
