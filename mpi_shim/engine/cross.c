@@ -2,8 +2,10 @@
  * own side is contiguous needs no buffer. */
 #include "mpi_shim/engine/cross.h"
 
+#include "mpi_shim/engine/contest.h"
 #include "mpi_shim/engine/mailbox.h"
 #include "mpi_shim/engine/stripes.h"
+#include "mpi_shim/runtime/clock.h"
 #include "mpi_shim/runtime/report.h"
 
 #include <errno.h>
@@ -14,6 +16,8 @@ enum { BUFFER_BYTES = 32 << 10, MOST_PIECES = 512, MOST_BYTES = 1 << 30 };
 
 /* The kernel pins pages for each remote piece, which costs as much as copying this many bytes. */
 enum { CHEAP_GAP = 1024 };
+/* From this length of a row on, that hardly counts. */
+enum { LONG_ROW = 4 << 10 };
 
 static void move(bool write, int mate, char *local, const struct iovec *pieces, int count,
                  int64_t bytes)
@@ -99,7 +103,7 @@ static void buffered(struct fs_origin *origin, struct fs_strip *strip, int mate,
         move(true, mate, buffer, pieces, count, bytes);
 }
 
-void fs_cross_transfer(const struct fs_transfer *transfer, char *there, int mate)
+static void carry(const struct fs_transfer *transfer, char *there, int mate, bool offer)
 {
     char buffer[BUFFER_BYTES];
     const bool atomic = transfer->action >= FS_ACCUMULATE;
@@ -111,7 +115,8 @@ void fs_cross_transfer(const struct fs_transfer *transfer, char *there, int mate
     struct fs_cursor target;
     fs_origin_start(&origin, transfer);
     fs_cursor_start(&target, there, transfer->target);
-    fs_mailbox_offer(&origin, &target, mate);
+    if (offer)
+        fs_mailbox_offer(&origin, &target, mate);
     while (target.left > 0) {
         struct fs_strip strip = fs_cursor_peek(&target);
         if (transfer->action != FS_GET || !read_across_gaps(&origin, &strip, mate, buffer)) {
@@ -130,4 +135,30 @@ void fs_cross_transfer(const struct fs_transfer *transfer, char *there, int mate
         }
         fs_cursor_pass(&target, strip.run, strip.count);
     }
+}
+
+/* For long rows the kernel copies once but pins pages, and the mailbox copies twice between two
+ * cores' caches. Either can be much the faster, by machine and by size, so both are timed. */
+static void carry_the_faster_way(const struct fs_transfer *transfer, char *there, int mate)
+{
+    static _Thread_local struct fs_contest by_size[2][32];
+    const int64_t bytes = transfer->target->size;
+    const int magnitude = 31 - __builtin_clz((unsigned)fs_min(bytes, MOST_BYTES) | 1);
+    struct fs_contest *contest = &by_size[transfer->action == FS_GET][magnitude];
+    const bool timed = fs_contest_is_trial(contest);
+    const int64_t start = timed ? fs_now() : 0;
+    carry(transfer, there, mate, fs_contest_way(contest));
+    fs_contest_report(contest, timed ? (float)(fs_now() - start) / (float)bytes : 0);
+}
+
+void fs_cross_transfer(const struct fs_transfer *transfer, char *there, int mate)
+{
+    const struct fs_layout *target = transfer->target;
+    const bool few_rows =
+        fs_layout_is_contiguous(target) || (!target->lengths && target->run >= LONG_ROW);
+    const bool watched = fs_mailbox_is_watched(mate);
+    if (few_rows && watched && transfer->action <= FS_GET)
+        carry_the_faster_way(transfer, there, mate);
+    else
+        carry(transfer, there, mate, watched || !few_rows);
 }

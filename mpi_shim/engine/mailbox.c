@@ -10,8 +10,8 @@ enum { EMPTY, FILLING, OFFERED, TAKEN, SERVED };
 enum { MOST_PIECES = 512, MOST_BYTES = 64 << 10 };
 /* Data is handed over in steps, so that both ranks copy at once. */
 enum { STEP = 8 << 10 };
-/* What the kernel takes for a row, and the length from which that hardly counts. */
-enum { ROW_COST = 500, LONG_ROW = 4 << 10 };
+/* What the kernel takes for a row. */
+enum { ROW_COST = 500 };
 /* A mate that says it is listening may still have lost its core. */
 static const int64_t LISTENER_PATIENCE = 20 * FS_MICROSECOND;
 
@@ -95,6 +95,8 @@ void fs_mailbox_open(void)
     static const struct fs_listener listener = {listen, serve};
     fs_progress_add_listener(&listener);
 }
+
+bool fs_mailbox_is_watched(int mate) { return mailbox_of(mate)->listeners > 0; }
 
 /* Returns the number of rows. */
 static int64_t describe(struct mailbox *box, const struct fs_transfer *transfer,
@@ -185,10 +187,6 @@ static bool offer_once(struct mailbox *box, struct fs_origin *origin, struct fs_
 void fs_mailbox_offer(struct fs_origin *origin, struct fs_cursor *target, int mate)
 {
     struct mailbox *box = mailbox_of(mate);
-    const struct fs_layout *layout = origin->transfer->target;
-    const bool long_rows = !layout->lengths && layout->run >= LONG_ROW;
-    if ((long_rows || fs_layout_is_contiguous(layout)) && box->listeners == 0)
-        return;
     while (target->left > 0 && offer_once(box, origin, target))
         continue;
 }

@@ -59,6 +59,29 @@ CASE(a_waiting_owner_spares_the_kernel)
     window_close(&w);
 }
 
+/* These go through the kernel and the mailbox by turns, until one has proved the faster. */
+CASE(long_rows_arrive_either_way)
+{
+    static int sent[ROWS], back[ROWS];
+    struct window w = window_open(ON_HEAP, MPI_COMM_WORLD, ROWS, sizeof(int));
+    const long before = kernel_writes;
+    MPI_Win_lock_all(0, w.win);
+    for (int round = 0; round < 40 && w.rank == 1; round++) {
+        for (int i = 0; i < ROWS; i++)
+            sent[i] = round * ROWS + i;
+        MPI_Put(sent, ROWS, MPI_INT, 0, at(&w, 0, 0), ROWS, MPI_INT, w.win);
+        MPI_Win_flush(0, w.win);
+        MPI_Get(back, ROWS, MPI_INT, 0, at(&w, 0, 0), ROWS, MPI_INT, w.win);
+        MPI_Win_flush(0, w.win);
+        for (int i = 0; i < ROWS; i++)
+            EXPECT(back[i] == sent[i], "cell %d is %d in round %d", i, back[i], round);
+    }
+    MPI_Win_unlock_all(w.win);
+    meet(&w);
+    EXPECT(w.rank != 1 || kernel_writes > before, "the kernel was never tried");
+    window_close(&w);
+}
+
 /* Offers are withdrawn part-way through transfers, and race with origins that use the kernel. */
 CASE(an_owner_that_comes_and_goes_loses_and_repeats_nothing)
 {
