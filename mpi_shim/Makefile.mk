@@ -19,6 +19,7 @@ mpi_shim_libcore_la_SOURCES += mpi_shim/engine/arena.c mpi_shim/engine/arena.h \
 	mpi_shim/engine/engine.h mpi_shim/engine/epoch.c mpi_shim/engine/epoch.h \
 	mpi_shim/engine/exposure.c mpi_shim/engine/exposure.h mpi_shim/engine/fetch.c \
 	mpi_shim/engine/fetch.h mpi_shim/engine/futex.c mpi_shim/engine/futex.h \
+	mpi_shim/engine/errand.c mpi_shim/engine/errand.h \
 	mpi_shim/engine/contest.h mpi_shim/engine/latch.c mpi_shim/engine/latch.h \
 	mpi_shim/engine/lock_queue.c mpi_shim/engine/lock_queue.h mpi_shim/engine/mailbox.c \
 	mpi_shim/engine/mailbox.h mpi_shim/engine/node.c mpi_shim/engine/node.h \

@@ -5,6 +5,7 @@
 #include "mpi_shim/engine/cross.h"
 #include "mpi_shim/engine/direct.h"
 #include "mpi_shim/engine/epoch.h"
+#include "mpi_shim/engine/errand.h"
 #include "mpi_shim/engine/regions.h"
 #include "mpi_shim/engine/segment.h"
 #include "mpi_shim/engine/stream.h"
@@ -41,7 +42,8 @@ fs_ticket fs_engine_transfer(struct fs_window *window, const struct fs_transfer 
         transfer_dynamic(window, transfer);
     else if (member->path == FS_PATH_CROSS)
         fs_cross_transfer(transfer, there, member->mate);
-    else
+    else if (transfer->target->size < FS_ERRAND_LEAST || member->map != (char *)member->base ||
+             !fs_errand_share(transfer, there, member->mate))
         fs_direct_transfer(transfer, fs_at(member->map, transfer->displacement), there,
                            member->mate);
     return FS_DONE;
@@ -63,6 +65,7 @@ const char *fs_engine_start(struct fs_runtime *runtime, int progress)
         fs_arena_start((char *)(fs_node_arena(fs_node.mate) + 1),
                        fs_node.span - (int64_t)sizeof(struct fs_arena_header));
     fs_stream_start(progress);
+    fs_errands_start();
     runtime->backend = (struct fs_backend){
         .create = fs_engine_create,
         .destroy = fs_engine_destroy,

@@ -15,7 +15,7 @@
 /* An element belongs to the stripe that holds its first byte, by its address in its owner. */
 enum { FS_STRIPE_BYTES = 64 << 10, FS_STRIPE_LOCKS = 256 };
 
-enum { FS_MAILBOX_BYTES = 80 << 10 };
+enum { FS_MAILBOX_BYTES = 80 << 10, FS_ERRAND_BYTES = 128 };
 
 /* The start of each arena. */
 struct fs_arena_header {
@@ -24,6 +24,7 @@ struct fs_arena_header {
     pid_t pid;
     int peer;
     _Alignas(64) char mailbox[FS_MAILBOX_BYTES]; /* laid out in mailbox.c */
+    _Alignas(64) char errand[FS_ERRAND_BYTES];   /* in errand.c; only the first mate's is used */
 };
 
 struct fs_node {

@@ -33,6 +33,7 @@ static const int64_t CALLER_NAP = 200 * FS_MICROSECOND;
 
 static enum fs_activity (*_Atomic poller)(void);
 static const struct fs_listener *_Atomic listener;
+static bool (*_Atomic chore)(void);
 static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
 static pthread_t thread;
 static bool spinning;
@@ -78,6 +79,8 @@ static void advance_library(void)
 }
 
 void fs_progress_add_listener(const struct fs_listener *added) { listener = added; }
+
+void fs_progress_set_chore(bool (*run)(void)) { chore = run; }
 
 bool fs_progress_is_needed(void) { return poller || listener; }
 
@@ -170,6 +173,7 @@ void fs_progress_stop(void)
     fs_progress_end_thread();
     poller = NULL;
     listener = NULL;
+    chore = NULL;
 }
 
 static void explain(struct fs_awaited awaited, int64_t waited)
@@ -197,6 +201,7 @@ void fs_await(bool (*done)(void *), void *argument, struct fs_awaited awaited)
         return;
     waiters++;
     const struct fs_listener *also = listener;
+    bool (*const pastime)(void) = chore;
     /* A rank that shares its core is too often away to be counted on. */
     const bool listening = also && !fs_job.crowded;
     if (listening)
@@ -205,7 +210,8 @@ void fs_await(bool (*done)(void *), void *argument, struct fs_awaited awaited)
     note_arrival(start);
     int64_t now = start, active = start, advanced = start, patience = fs_settings.timeout;
     for (;;) {
-        const bool served = also && also->serve();
+        const bool served =
+            (also && also->serve()) || (now - start > CALLER_SPIN && pastime && pastime());
         const enum fs_activity activity = poll_once();
         if (done(argument))
             break;

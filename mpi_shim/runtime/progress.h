@@ -32,6 +32,9 @@ struct fs_listener {
 };
 void fs_progress_add_listener(const struct fs_listener *added);
 
+/* Work for callers whose wait has grown long. It returns whether there was any. */
+void fs_progress_set_chore(bool (*run)(void));
+
 /* Whether other ranks gain from this one's polling. */
 bool fs_progress_is_needed(void);
 void fs_progress_poll(void);

@@ -54,6 +54,8 @@ def on_both_paths() -> Iterator[Job]:
 def elsewhere() -> Iterator[Job]:
     for place, side in [(TWO_HOSTS, "1024"), (NATIVE, "1024"), (MESSAGES.tiny(), "256")]:
         yield running("mutual patches", "mutual_patches", 2, place).given(TEST_SIDE=side)
+    for place in (SHARED, MESSAGES, NATIVE):
+        yield running("long scaled sums", "long_scaled_sums", 2, place)
     job = running("large flood with no thread", "flood_a_sleeper", 3, MESSAGES)
     yield job.given(FARSIDE_PROGRESS="none")
     job = running("windows run out", "live_allocations_until_refused", 2, NATIVE)

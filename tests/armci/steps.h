@@ -51,7 +51,8 @@
     X(no_thread) X(one_thread) X(sleepers_use_no_processor) X(keep_a_mutex_waiting) \
     /* threads.c */ X(threads_draw_tickets) X(threads_share_a_mutex) \
     /* model.c */ X(random_program) \
-    /* volume.c */ X(mutual_patches) X(flood_a_sleeper) X(fill_128_mib) X(patch_over_2_gib) \
+    /* volume.c */ X(mutual_patches) X(long_scaled_sums) \
+    X(flood_a_sleeper) X(fill_128_mib) X(patch_over_2_gib) \
     X(segments_gigabytes_apart) \
     /* allocations.c */ X(live_allocations) X(live_allocations_until_refused) \
     X(allocate_and_free) X(freed_memory_returns) X(impossible_allocations) \

@@ -31,6 +31,23 @@ void mutual_patches(void)
     blocks_free(blocks);
 }
 
+/* From shared memory to shared memory, where a node-mate in the barrier may add part of it. */
+void long_scaled_sums(void)
+{
+    enum { CELLS = 300007, ROUNDS = 20, BYTES = CELLS * sizeof(double) };
+    void **sources = blocks_new(BYTES), **sums = blocks_new(BYTES);
+    double *source = sources[test_rank], *sum = sums[test_rank], scale = 3;
+    for (int i = 0; i < CELLS; i++)
+        source[i] = i;
+    for (int round = 0; round < ROUNDS && test_rank == 0; round++)
+        ARMCI_Acc(ARMCI_ACC_DBL, &scale, source, sums[last_rank()], BYTES, last_rank());
+    ARMCI_Barrier();
+    for (int i = 0; i < CELLS && test_rank == last_rank(); i++)
+        EXPECT_EQ(sum[i], ROUNDS * scale * i);
+    blocks_free(sources);
+    blocks_free(sums);
+}
+
 /* Each other rank sends 192 MiB, in small and in large pieces, and waits for none of it. */
 void flood_a_sleeper(void)
 {

@@ -40,6 +40,7 @@ def shim() -> Iterator[Job]:
     for place, ranks in PATHS:
         for program in ("rma", "threads", "model"):
             yield Job(f"tests/shim/{program}", ranks, place, env=env, shim=True)
+    yield Job("tests/shim/errands", 2, shim=True)
     yield Job("tests/shim/with_armci", 2, MESSAGES, shim=True)
 
 

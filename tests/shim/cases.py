@@ -36,6 +36,7 @@ def features() -> Iterator[Job]:
     yield Job("tests/shim/rma", 3, NO_THREAD, waits, shim=True, label="waiting targets")
     for ranks in (2, 3):
         yield Job("tests/shim/mailbox", ranks, shim=True)
+    yield Job("tests/shim/errands", 2, shim=True)
     for place, ranks in [(SHARED, 2), (MESSAGES, 2), (MIXED.tiny(), 3), (TWO_HOSTS, 2)]:
         yield Job("tests/shim/threads", ranks, place, shim=True)
     for place in (SHARED, MESSAGES):
