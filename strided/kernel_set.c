@@ -7,6 +7,10 @@
 #define FS_KERNEL_SET fs_kernels_portable
 #endif
 
+/* gcc 12 fuses products with a subtraction and an addition side by side, whatever the flags say. So
+ * a complex product only adds, and takes its sign from where the compiler cannot look. */
+static const volatile int minus_one = -1;
+
 /* Defines a kernel that runs the statement on each element of `width` scalars, with `d` and `s`
  * pointing at it. `k` holds the first `operands` scalars of the operand. */
 #define KERNEL(name, Scalar, width, operands, ...)                                      \
@@ -17,7 +21,8 @@
         const int64_t elements = run / (int64_t)(sizeof(Scalar) * (width));             \
         const Scalar k[2] = {(operands) > 0 ? ((const Unaligned *)operand)[0] : 0,      \
                              (operands) > 1 ? ((const Unaligned *)operand)[1] : 0};     \
-        (void)k;                                                                        \
+        const Scalar minus = (width) == 2 ? (Scalar)minus_one : 0;                      \
+        (void)k, (void)minus;                                                           \
         if (elements == 1)                                                              \
             FOR_EACH_SHORT_ROW(ELEMENT(0, __VA_ARGS__));                                \
         else                                                                            \
@@ -52,10 +57,10 @@
     KERNEL(scale_##bits, Unsigned, 1, 1, *d = 1U * k[0] * *s)       \
     KERNEL(add_scaled_##bits, Unsigned, 1, 1, *d += 1U * k[0] * *s)
 
-#define COMPLEX_PRODUCT(Type, a, assign)       \
-    const Type re = a[0] * s[0] - a[1] * s[1]; \
-    const Type im = a[0] * s[1] + a[1] * s[0]; \
-    d[0] assign re;                            \
+#define COMPLEX_PRODUCT(Type, a, assign)               \
+    const Type re = a[0] * s[0] + minus * a[1] * s[1]; \
+    const Type im = a[0] * s[1] + a[1] * s[0];         \
+    d[0] assign re;                                    \
     d[1] assign im
 
 #define REAL_KERNELS(name, Type)                                          \
