@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 
 enum { PAGE = 4096, WINDOW_MULTIPLE = 16, USAGE_STATUS = 2, MESSAGE_BYTES = 1024 };
 
@@ -50,6 +51,8 @@ void job_abort(const char *format, ...)
     va_start(arguments, format);
     complain(format, arguments);
     va_end(arguments);
+    /* A launcher that hears of the abort first drops the line. */
+    nanosleep(&(struct timespec){.tv_nsec = 200000000}, NULL);
     MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
     abort();
 }

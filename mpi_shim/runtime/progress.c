@@ -121,7 +121,6 @@ static int64_t take_turn(void)
 
 static void *serve(void *unused)
 {
-    pthread_setname_np(pthread_self(), "farside");
     prctl(PR_SET_TIMERSLACK, FS_MICROSECOND);
     for (unsigned heard = alarms; running; heard = alarms) {
         const struct timespec nap = {.tv_nsec = take_turn()};
@@ -133,15 +132,21 @@ static void *serve(void *unused)
 
 static void start_thread(void)
 {
-    /* The program's signals are for its own threads. */
+    /* The program's signals are for its own threads, but its handlers must hear of a fault. */
     sigset_t all, before;
     sigfillset(&all);
+    sigdelset(&all, SIGSEGV);
+    sigdelset(&all, SIGBUS);
+    sigdelset(&all, SIGFPE);
+    sigdelset(&all, SIGILL);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     running = true;
     const int error = pthread_create(&thread, NULL, serve, NULL);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (!error)
+    if (!error) {
+        pthread_setname_np(thread, "farside");
         return;
+    }
     running = false;
     fs_say("warning: cannot start the progress thread (%s); a transfer to this rank hangs for as "
            "long as it computes or waits in its own MPI calls. Raise `ulimit -u` or `ulimit -v`",

@@ -7,7 +7,7 @@ from dataclasses import replace
 from runner import MESSAGES, MIXED, NATIVE, SHARED, TWO_HOSTS, Job, Place, Test
 
 from . import bad_input, field, installed, settings
-from .script import Script, repeated, running, script
+from .script import Script, in_any_order, repeated, running, script
 
 BUSY_TARGETS = "target_computes target_sleeps target_in_barrier target_in_receive"
 # Open MPI has no other windows over TCP.
@@ -55,12 +55,12 @@ def progress() -> Iterator[Job]:
 
     steps = "mpi_init_unwrapped init no_thread traffic finish"
     job = script("level not raised", steps, 2, MESSAGES)
-    yield replace(job, expect=r"(?s)^farside: .*MPI_THREAD_MULTIPLE.*No Errors")
+    yield replace(job, expect=in_any_order("^farside: .*MPI_THREAD_MULTIPLE"))
     yield script("level left alone", "mpi_init level_is_single init traffic finish", 2, NATIVE)
 
     for label, libraries in [("before", [TOOL]), ("after", [".libs/libarmci.so", TOOL])]:
         job = running(f"PMPI tool {label} us", "one_thread target_in_barrier", 2, MESSAGES)
-        yield replace(job, libraries=libraries, expect=r"(?s)the tool saw MPI start.*No Errors")
+        yield replace(job, libraries=libraries, expect=in_any_order("the tool saw MPI start"))
 
 
 def life_cycles() -> Iterator[Job]:

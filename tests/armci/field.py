@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from runner import MESSAGES, MIXED, NATIVE, SHARED, TWO_HOSTS, Job, Setup, Skip, execute
 
-from .script import Script, running, script
+from .script import Script, in_any_order, running, script
 
 # Runs "$@" over a /dev/shm of its own, and then lists what is left there.
 SMALL_SHM = """mount -t tmpfs -o size=64m shm /dev/shm || exit
@@ -83,7 +83,7 @@ def shortages() -> Iterator[Job]:
         yield script(label, f"{start} {steps}", 2, place).given(TEST_TOO_MUCH=str(8 << 30))
 
     job = script("no threads", "mpi_init refuse_threads init traffic finish", 2, MESSAGES)
-    yield replace(job, expect=r"(?s)^farside: .*thread.*No Errors")
+    yield replace(job, expect=in_any_order("^farside: .*cannot start the progress thread"))
 
 
 def jobs() -> Iterator[Job]:

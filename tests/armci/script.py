@@ -47,5 +47,10 @@ def running(label: str, steps: str, ranks: int = 2, place: Place = SHARED) -> Sc
     return script(label, f"start {steps} finish", ranks, place)
 
 
+def in_any_order(*patterns: str) -> str:
+    """A launcher keeps no order between ranks, or between a rank's two streams."""
+    return r"(?s)\A" + "".join(f"(?=.*{pattern})" for pattern in (*patterns, "No Errors"))
+
+
 def repeated(job: Job, times: int) -> Test:
     return Test(job.test().name, lambda setup: [job.run(setup) for _ in range(times)])

@@ -5,16 +5,12 @@ from dataclasses import replace
 
 from runner import MESSAGES, NATIVE, SHARED, Job, Place
 
-from .script import Script, running
+from .script import Script, in_any_order, running
 
 DEFAULT = Place("default")
 TRANSFERS = """strided_levels strides_that_do_not_divide accumulate_types zero_counts
     vector_duplicates vector_across_allocations uneven_blocks empty_blocks"""
 QUIET = "FAILED|^farside"
-
-
-def in_any_order(*patterns: str) -> str:
-    return r"(?s)\A" + "".join(f"(?=.*{pattern})" for pattern in (*patterns, "No Errors"))
 
 
 def printing(job: Script, *patterns: str) -> Script:

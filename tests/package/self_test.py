@@ -6,7 +6,7 @@ from functools import partial
 
 from runner import MESSAGES, MIXED, SHARED, TWO_HOSTS, Job, Place, Setup, Test, require
 
-ENGINE_RIGHT = r"(?s)^engine: right$.*"
+ENGINE_RIGHT = r"(?s)\A(?=.*^engine: right$).*"
 # Each fault, with what must be said of it.
 NATIVE_FAULTS = {
     "lost-put": r"^  2-D put: rank 0: with rank 1, element 0 is 1000001, not 2000001$"

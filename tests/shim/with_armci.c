@@ -1,25 +1,7 @@
 /* A program that uses libarmci and MPI windows together has one engine. */
 #include <armci.h>
-#include <glob.h>
-#include <stdio.h>
 
 #include "tests/shim/support.h"
-
-static int engine_threads(void)
-{
-    glob_t tasks;
-    int count = 0;
-    EXPECT_EQ(glob("/proc/self/task/*/comm", 0, NULL, &tasks), 0);
-    for (size_t i = 0; i < tasks.gl_pathc; i++) {
-        char name[32];
-        FILE *file = fopen(tasks.gl_pathv[i], "r");
-        EXPECT_TRUE(file && fgets(name, sizeof name, file));
-        count += strcmp(name, "farside\n") == 0;
-        fclose(file);
-    }
-    globfree(&tasks);
-    return count;
-}
 
 static void use_window(const struct window *w, int round)
 {
@@ -42,7 +24,7 @@ CASE(one_engine_serves_both)
         EXPECT_EQ(*(int *)blocks[w.rank], round);
         ARMCI_Barrier();
     }
-    EXPECT_EQ(engine_threads(), 1);
+    EXPECT_EQ(count_progress_threads(), 1);
     ARMCI_Free(blocks[w.rank]);
     ARMCI_Finalize();
     use_window(&w, 10);
