@@ -38,11 +38,13 @@ bool fs_native_is_atomic(const struct fs_transfer *transfer)
            (ON_MPICH || transfer->action == FS_PUT);
 }
 
-/* Open MPI 4's osc/pt2pt sends what it has queued for the one target, and then waits for them all.
- */
+/* MPI_Win_flush_local fails in both. MPICH over UCX forgets a get that a put has followed. Open MPI
+ * 4's osc/pt2pt sends what it has queued for the one target, and then waits for them all. */
 void fs_native_flush_local(MPI_Win handle, int rank)
 {
-#if defined OMPI_MAJOR_VERSION && OMPI_MAJOR_VERSION < 5
+#ifdef MPICH_VERSION
+    PMPI_Win_flush(rank, handle);
+#elif defined OMPI_MAJOR_VERSION && OMPI_MAJOR_VERSION < 5
     (void)rank;
     PMPI_Win_flush_local_all(handle);
 #else

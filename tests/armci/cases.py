@@ -103,7 +103,7 @@ def random_programs() -> Iterator[Job]:
     yield random_program(SHARED, 2, 3, 60_000)
     yield random_program(MIXED, 3, 2, 20_000)
     yield random_program(MESSAGES.tiny(), 2, 2, 6_000)
-    yield random_program(NATIVE, 2, 2, 6_000)
+    yield random_program(NATIVE, 2, 2, 30_000)
 
     for fault, finding in [
         ("lost-update", "an update was lost"),

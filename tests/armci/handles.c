@@ -32,6 +32,27 @@ void idle_handles(void)
     EXPECT_EQ(ARMCI_WaitAll(), 0);
 }
 
+/* The put is locally complete at once, which must not pass for the get's completion. */
+void a_put_behind_a_get(void)
+{
+    enum { LONGS = 100, ROUNDS = 20 };
+    void **blocks = blocks_new((LONGS + 1) * sizeof(long));
+    set_values(MINE(long, blocks), LONGS);
+    ARMCI_Barrier();
+    const int peer = rank_at(1);
+    for (long round = 0; round < ROUNDS; round++) {
+        long received[LONGS] = {0};
+        armci_hdl_t handle;
+        ARMCI_INIT_HANDLE(&handle);
+        ARMCI_NbGet(blocks[peer], received, sizeof received, peer, &handle);
+        ARMCI_NbPut(&round, AT(long, blocks, peer, LONGS), sizeof round, peer, &handle);
+        ARMCI_Wait(&handle);
+        expect_values(received, LONGS, peer);
+        ARMCI_Fence(peer);
+    }
+    blocks_free(blocks);
+}
+
 /* The handle is used again after each completion, which is sometimes through a copy of it. */
 void one_handle_many_targets(void)
 {

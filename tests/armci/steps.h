@@ -23,7 +23,7 @@
     /* ordering.c */ X(blocking_calls_keep_order) X(fences_complete_remotely) \
     X(barriers_publish_stores) X(notifications) X(flags_after_barrier) \
     /* handles.c */ X(idle_handles) X(one_handle_many_targets) X(ten_thousand_pending) \
-    X(dropped_handles) \
+    X(dropped_handles) X(a_put_behind_a_get) \
     /* mutexes.c */ X(mutexes_exclude) X(mutexes_are_independent) X(mutexes_are_fair) \
     X(mutex_sets_on_groups) X(trylock_has_one_winner) \
     /* groups.c */ X(world_group) X(disjoint_groups_in_one_call) X(groups_without_the_others) \
