@@ -31,7 +31,8 @@ mpi_shim_libcore_la_SOURCES += mpi_shim/engine/arena.c mpi_shim/engine/arena.h \
 	mpi_shim/engine/wire.h
 mpi_shim_libcore_la_SOURCES += mpi_shim/native/issue.c mpi_shim/native/issue.h \
 	mpi_shim/native/native.c mpi_shim/native/native.h mpi_shim/native/window.c \
-	mpi_shim/native/window.h mpi_shim/native/turn.c mpi_shim/native/turn.h
+	mpi_shim/native/window.h mpi_shim/native/turn.c mpi_shim/native/turn.h \
+	mpi_shim/native/library.h
 mpi_shim_libcore_la_LIBADD = strided/libstrided.la $(HWLOC_LIBS)
 
 lib_LTLIBRARIES += libfarside_shim.la

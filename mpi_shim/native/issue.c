@@ -1,5 +1,6 @@
 #include "mpi_shim/native/issue.h"
 
+#include "mpi_shim/native/library.h"
 #include "mpi_shim/runtime/job.h"
 #include "mpi_shim/runtime/report.h"
 #include "mpi_shim/runtime/settings.h"
@@ -15,12 +16,6 @@ enum { STAGE_BYTES = 1 << 20 };
 /* A library moves up to this much in few enough messages that their number decides the time. */
 enum { SHORT_TRANSFER = 64 << 10 };
 
-#ifdef MPICH_VERSION
-enum { ON_MPICH = true };
-#else
-enum { ON_MPICH = false };
-#endif
-
 struct call {
     MPI_Win handle;
     const struct fs_transfer *transfer;
@@ -35,21 +30,20 @@ bool fs_native_is_atomic(const struct fs_transfer *transfer)
     if (transfer->action > FS_GET)
         return true;
     return fs_job.hosts > 1 && !fs_job.rdma && transfer->target->size <= SHORT_TRANSFER &&
-           (ON_MPICH || transfer->action == FS_PUT);
+           (FS_ON_MPICH || transfer->action == FS_PUT);
 }
 
 /* MPI_Win_flush_local fails in both. MPICH over UCX forgets a get that a put has followed. Open MPI
  * 4's osc/pt2pt sends what it has queued for the one target, and then waits for them all. */
-void fs_native_flush_local(MPI_Win handle, int rank)
+bool fs_native_flush_local(MPI_Win handle, int rank)
 {
-#ifdef MPICH_VERSION
-    PMPI_Win_flush(rank, handle);
-#elif defined OMPI_MAJOR_VERSION && OMPI_MAJOR_VERSION < 5
-    (void)rank;
-    PMPI_Win_flush_local_all(handle);
-#else
-    PMPI_Win_flush_local(rank, handle);
-#endif
+    if (FS_ON_MPICH)
+        PMPI_Win_flush(rank, handle);
+    else if (FS_ON_OPEN_MPI_4)
+        PMPI_Win_flush_local_all(handle);
+    else
+        PMPI_Win_flush_local(rank, handle);
+    return FS_ON_MPICH;
 }
 
 /* Complex numbers are added by parts. Open MPI 4.1 adds a lone complex float as an integer. */
@@ -151,7 +145,7 @@ static bool suits_datatype(const struct fs_layout *layout, int element_size)
  * slower, but each call costs it a message between hosts, and for an accumulate on one host too. */
 static int64_t long_row(const struct call *call)
 {
-    if (!ON_MPICH)
+    if (!FS_ON_MPICH)
         return 64 << 10;
     const bool short_sum = call->atomic && call->transfer->target->size <= 2 * SHORT_TRANSFER;
     return fs_job.hosts > 1 || short_sum ? 4 << 10 : 512;

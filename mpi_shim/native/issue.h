@@ -11,6 +11,7 @@ bool fs_native_issue(MPI_Win handle, const struct fs_transfer *transfer);
 /* Whether it goes as accumulates, which MPI keeps in order behind those of the same kind. */
 bool fs_native_is_atomic(const struct fs_transfer *transfer);
 
-void fs_native_flush_local(MPI_Win handle, int rank);
+/* Returns whether that has completed the traffic at the target too. */
+bool fs_native_flush_local(MPI_Win handle, int rank);
 
 #endif

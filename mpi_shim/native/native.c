@@ -21,7 +21,7 @@ struct traffic {
     struct fs_native_window *window; /* null if there is none */
     int rank;
     bool pending; /* some is not locally complete */
-    bool written; /* some is a put or an accumulate */
+    bool written; /* some is a put or an accumulate that may not have landed */
     bool settled; /* the caller has waited for some of that, so later transfers must follow it */
     bool ordered; /* all is accumulates of one element type, which MPI keeps in order by itself */
     enum fs_element element; /* FS_OPAQUE for those that stand in for puts */
@@ -46,8 +46,8 @@ static void leave(void)
 
 static void complete_locally(struct traffic *to)
 {
-    if (to->pending)
-        fs_native_flush_local(to->window->handle, to->rank);
+    if (to->pending && fs_native_flush_local(to->window->handle, to->rank))
+        to->written = to->settled = false;
     to->pending = false;
 }
 

@@ -1,5 +1,6 @@
 #include "mpi_shim/native/turn.h"
 
+#include "mpi_shim/native/library.h"
 #include "mpi_shim/runtime/clock.h"
 #include "mpi_shim/runtime/job.h"
 
@@ -11,16 +12,13 @@
 
 static bool may_collide(MPI_Comm comm)
 {
-#if defined OMPI_MAJOR_VERSION && OMPI_MAJOR_VERSION < 5
+    if (!FS_ON_OPEN_MPI_4)
+        return false;
     int size, everyone;
     PMPI_Comm_size(comm, &size);
     PMPI_Comm_size(MPI_COMM_WORLD, &everyone);
     /* The file exists only where a group has two members on a host. */
     return size >= 2 && everyone - size >= 2;
-#else
-    (void)comm;
-    return false;
-#endif
 }
 
 /* A turn is a lock on a folder of the launcher's, held by the group's first member on each host.

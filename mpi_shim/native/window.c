@@ -1,5 +1,6 @@
 #include "mpi_shim/native/window.h"
 
+#include "mpi_shim/native/library.h"
 #include "mpi_shim/native/turn.h"
 #include "mpi_shim/runtime/job.h"
 #include "mpi_shim/runtime/report.h"
@@ -25,14 +26,14 @@ static bool has_room_for(int64_t size)
 
 static int open_window(struct fs_native_window *window, MPI_Comm comm, int64_t size, void **base)
 {
-#ifdef MPICH_VERSION
     /* A window takes a communicator, and MPICH 4.0 crashes in it when there is none left. */
-    MPI_Comm trial;
-    const int status = PMPI_Comm_dup(comm, &trial);
-    if (status != MPI_SUCCESS)
-        return status;
-    PMPI_Comm_free(&trial);
-#endif
+    if (FS_ON_MPICH) {
+        MPI_Comm trial;
+        const int status = PMPI_Comm_dup(comm, &trial);
+        if (status != MPI_SUCCESS)
+            return status;
+        PMPI_Comm_free(&trial);
+    }
     /* Open MPI 4.1 cannot MPI_Win_create on one rank. */
     if (fs_settings.win_allocate || window->common.size == 1)
         return PMPI_Win_allocate(size, 1, MPI_INFO_NULL, comm, base, &window->handle);
