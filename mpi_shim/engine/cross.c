@@ -138,7 +138,8 @@ static void carry(const struct fs_transfer *transfer, char *there, int mate, boo
 }
 
 /* For long rows the kernel copies once but pins pages, and the mailbox copies twice between two
- * cores' caches. Either can be much the faster, by machine and by size, so both are timed. */
+ * cores' caches. Either can be much the faster, by machine and by size, so both are timed. An
+ * offer that has to be withdrawn counts against the mailbox, with the kernel's time on top. */
 static void carry_the_faster_way(const struct fs_transfer *transfer, char *there, int mate)
 {
     static _Thread_local struct fs_contest by_size[2][32];

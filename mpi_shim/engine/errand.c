@@ -27,11 +27,6 @@ _Static_assert(sizeof(struct errand) <= FS_ERRAND_BYTES, "the arena's header has
 
 static struct errand *node_errand(void) { return (struct errand *)fs_node_arena(0)->errand; }
 
-static bool change(struct errand *errand, int from, int to)
-{
-    return errand->state == from && atomic_compare_exchange_strong(&errand->state, &from, to);
-}
-
 /* A rank that shares its core has no time to spare, and might lose the core half-way. */
 static bool is_possible(void) { return fs_node.addressable && fs_node.size > 1 && !fs_job.crowded; }
 
@@ -59,7 +54,7 @@ static void run(const struct part *part)
 static bool help(void)
 {
     struct errand *errand = node_errand();
-    if (!change(errand, POSTED, TAKEN))
+    if (!fs_node_change(&errand->state, POSTED, TAKEN))
         return false;
     run(&errand->part);
     atomic_store_explicit(&errand->state, DONE, memory_order_release);
@@ -94,7 +89,7 @@ static bool share_once(struct errand *errand, struct part *rest)
     errand->part = cut(&after, half);
     atomic_store_explicit(&errand->state, POSTED, memory_order_release);
     run(&own);
-    if (change(errand, POSTED, HELD))
+    if (fs_node_change(&errand->state, POSTED, HELD))
         return false;
     fs_await(is_done, errand, (struct fs_awaited){"a node-mate's part of a transfer", -1, -1});
     *rest = after;
@@ -119,7 +114,7 @@ bool fs_errand_share(const struct fs_transfer *transfer, char *there, int mate)
     struct errand *errand = node_errand();
     if (!in_arenas(rest.target) || !in_arenas(rest.local) ||
         (rest.target < rest.local + rest.bytes && rest.local < rest.target + rest.bytes) ||
-        !change(errand, EMPTY, HELD))
+        !fs_node_change(&errand->state, EMPTY, HELD))
         return false;
     if (transfer->op >= FS_COMPARE_SWAP)
         memcpy(rest.operand, transfer->operand, fs_element_size[transfer->element]);

@@ -39,11 +39,6 @@ static struct mailbox *mailbox_of(int mate)
     return (struct mailbox *)fs_node_arena(mate)->mailbox;
 }
 
-static bool change(struct mailbox *box, int from, int to)
-{
-    return box->state == from && atomic_compare_exchange_strong(&box->state, &from, to);
-}
-
 static char *results_of(struct mailbox *box)
 {
     return box->data + (box->op == FS_NO_OP ? 0 : box->bytes);
@@ -60,7 +55,7 @@ static void await_source(struct mailbox *box, int bytes)
 static bool serve(void)
 {
     struct mailbox *box = mailbox_of(fs_node.mate);
-    if (!change(box, OFFERED, TAKEN))
+    if (!fs_node_change(&box->state, OFFERED, TAKEN))
         return false;
     struct fs_layout target, flat;
     struct fs_transfer transfer = {.action = box->action,
@@ -158,7 +153,7 @@ static bool collect(struct mailbox *box, struct fs_origin *origin, int64_t patie
         if (served)
             return true;
         if (fs_now() - start > patience) {
-            if (change(box, OFFERED, FILLING))
+            if (fs_node_change(&box->state, OFFERED, FILLING))
                 return false;
             sched_yield();
         }
@@ -168,7 +163,7 @@ static bool collect(struct mailbox *box, struct fs_origin *origin, int64_t patie
 /* Two ranks that transfer to each other at once each serve the other while they wait. */
 static bool offer_once(struct mailbox *box, struct fs_origin *origin, struct fs_cursor *target)
 {
-    for (const int64_t start = fs_now(); !change(box, EMPTY, FILLING); serve())
+    for (const int64_t start = fs_now(); !fs_node_change(&box->state, EMPTY, FILLING); serve())
         if (fs_now() - start > LISTENER_PATIENCE)
             return false;
     const struct fs_cursor source_before = origin->source, target_before = *target;

@@ -45,6 +45,12 @@ void fs_node_stop(bool unmap);
 /* -1 for a peer on another node. */
 int fs_node_mate_of(int peer);
 
+/* Moves a state word in an arena's header. Reading it first keeps a poller from taking the line. */
+static inline bool fs_node_change(atomic_int *state, int from, int to)
+{
+    return *state == from && atomic_compare_exchange_strong(state, &from, to);
+}
+
 static inline struct fs_arena_header *fs_node_arena(int mate)
 {
     return (struct fs_arena_header *)(fs_node.arenas + mate * fs_node.span);
