@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <mpi.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -52,7 +53,9 @@ void test_fail(const char *file, int line, const char *format, ...)
     va_end(arguments);
     fprintf(stderr, "%s:%d: rank %d: %s: FAILED: %s (replay with TEST_SEED=%llu)\n", file, line,
             test_rank, current_case, text, (unsigned long long)test_seed());
-    /* Unlike MPI_Abort, this lets the launcher pass the line on before it ends the job. */
+    /* MPI_Abort can lose the line. After a plain exit, MPICH 5's launcher leaves the other ranks
+     * running if it reaps this one before it sees its socket close. */
+    raise(SIGKILL);
     _Exit(EXIT_FAILURE);
 }
 

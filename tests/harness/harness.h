@@ -1,7 +1,7 @@
 /* What every multi-rank test program shares: expectations, named cases and seeded randomness.
  *
  * A program passes by exiting 0 after rank 0 has printed "No Errors". The first failed
- * expectation prints its place, the case and the seed, and aborts the job. */
+ * expectation prints its place, the case and the seed, and ends the job. */
 #ifndef FARSIDE_TESTS_HARNESS_H
 #define FARSIDE_TESTS_HARNESS_H
 
