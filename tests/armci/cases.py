@@ -96,7 +96,7 @@ def random_programs() -> Iterator[Job]:
     yield random_program(SHARED, 4, 1, 200_000)
     yield random_program(MESSAGES, 3, 1, 40_000)
     yield random_program(MIXED, 4, 1, 40_000)
-    yield random_program(NATIVE, 3, 1, 10_000)
+    yield random_program(NATIVE, 3, 1, 100_000)
     yield random_program(NATIVE_HOSTS, 4, 1, 5_000)
     yield random_program(TWO_HOSTS, 4, 1, 20_000)
     yield random_program(MIXED.tiny(), 4, 1, 10_000)

@@ -1,18 +1,18 @@
 /* The random program's rounds: all actors run freely, and then the owners audit their memory.
- * TEST_OPERATIONS is the length over all ranks, and TEST_THREADS the actors on each. */
+ * TEST_OPERATIONS is the length over all ranks, and TEST_THREADS the threads on each. */
 #include "tests/armci/model.h"
 #include "tests/armci/steps.h"
 
 #include <stdio.h>
 
-enum { ROUND = 500, SMALL_SLICE = 2 * KIB, LARGE_SLICE = 160 * KIB };
+enum { ROUND = 500, ACTORS_PER_THREAD = 2, SMALL_SLICE = 2 * KIB, LARGE_SLICE = 160 * KIB };
 enum { STAMP_BITS = 12, STAMPS = 1 << STAMP_BITS };
 
 struct region regions[REGIONS];
 void **commons;
 static void **stamps;
 static struct actor *actors;
-static int threads;
+static int threads, cast; /* of this rank: the cast is its actors */
 /* The same stream on every rank, for what they must agree on. */
 static uint64_t shared_random;
 
@@ -29,7 +29,7 @@ static void region_open(int index)
 
     region->block = (char **)pointers_new();
     if (me >= 0) {
-        long bytes = (long)region->slice_bytes * threads * test_ranks;
+        long bytes = (long)region->slice_bytes * cast * test_ranks;
         void **blocks = pointers_new();
         ARMCI_Group_create(size, members, &region->group);
         EXPECT_EQ(ARMCI_Malloc_group(blocks, bytes, &region->group), 0);
@@ -39,9 +39,8 @@ static void region_open(int index)
         armci_msg_group_barrier(&region->group);
         free(blocks);
     }
-    for (int i = 0; i < threads * test_ranks; i++)
-        memset(slice_of(&actors[i % threads], i / threads, index)->model, 0,
-               (size_t)region->slice_bytes);
+    for (int i = 0; i < cast * test_ranks; i++)
+        memset(slice_of(&actors[i % cast], i / cast, index)->model, 0, (size_t)region->slice_bytes);
     free(members);
 }
 
@@ -81,9 +80,11 @@ static void actor_close(struct actor *actor)
 
 static void act(int thread)
 {
+    struct actor *own = &actors[thread * ACTORS_PER_THREAD];
     for (int i = 0; i < ROUND; i++)
-        actor_step(&actors[thread]);
-    actor_settle(&actors[thread]);
+        actor_step(&own[i % ACTORS_PER_THREAD]);
+    for (int i = 0; i < ACTORS_PER_THREAD; i++)
+        actor_settle(&own[i]);
 }
 
 /* Nothing but the fence stands between a last put and the word, by plain MPI, that it has
@@ -124,7 +125,7 @@ static uint64_t digest(const char *data, int bytes)
 /* Each owner compares its slices with digests of their actors' models. */
 static void audit_slices(void)
 {
-    int each = threads * REGIONS, total = test_ranks * each;
+    int each = cast * REGIONS, total = test_ranks * each;
     uint64_t *digests = test_alloc((size_t)total * sizeof *digests);
     for (int i = 0; i < total; i++)
         digests[i] = digest(slice_of(&actors[i % each / REGIONS], i / each, i % REGIONS)->model,
@@ -144,8 +145,8 @@ static void audit_commons(void)
 {
     enum { LONGS = sizeof(struct commons) / sizeof(long) };
     long share[LONGS], expected[LONGS] = {0}, actual[LONGS];
-    for (int thread = 0; thread < threads; thread++) {
-        MPI_Reduce_scatter_block(actors[thread].added, share, LONGS, MPI_LONG, MPI_SUM,
+    for (int actor = 0; actor < cast; actor++) {
+        MPI_Reduce_scatter_block(actors[actor].added, share, LONGS, MPI_LONG, MPI_SUM,
                                  MPI_COMM_WORLD);
         for (int i = 0; i < LONGS; i++)
             expected[i] += share[i];
@@ -175,16 +176,17 @@ static void play_round(long round)
 void random_program(void)
 {
     threads = (int)test_setting("TEST_THREADS", 1);
+    cast = threads * ACTORS_PER_THREAD;
     shared_random = test_seed();
-    actors = test_alloc((size_t)threads * sizeof *actors);
+    actors = test_alloc((size_t)cast * sizeof *actors);
     commons = blocks_new(sizeof(struct commons));
     stamps = blocks_new(STAMPS * sizeof(long));
     ARMCI_Create_mutexes(MUTEXES);
     for (int i = 0; i < REGIONS; i++)
         regions[i] = (struct region){.type = i < TYPES ? i : ARMCI_ACC_DCP,
                                      .slice_bytes = i < TYPES ? SMALL_SLICE : LARGE_SLICE};
-    for (int thread = 0; thread < threads; thread++)
-        actor_open(&actors[thread], test_rank * threads + thread);
+    for (int i = 0; i < cast; i++)
+        actor_open(&actors[i], test_rank * cast + i);
     for (int i = 0; i < REGIONS; i++)
         region_open(i);
 
@@ -196,8 +198,8 @@ void random_program(void)
 
     for (int i = 0; i < REGIONS; i++)
         region_close(&regions[i]);
-    for (int thread = 0; thread < threads; thread++)
-        actor_close(&actors[thread]);
+    for (int i = 0; i < cast; i++)
+        actor_close(&actors[i]);
     free(actors);
     ARMCI_Destroy_mutexes();
     blocks_free(commons);

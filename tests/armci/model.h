@@ -1,8 +1,9 @@
 /* A seeded random program, checked against a sequential model.
  *
- * An actor is one thread of one rank. It has a slice to itself in each region of each rank, and a
- * private copy to which it applies the same transfers in program order. All actors also update
- * each rank's commons, where only the totals can be predicted. */
+ * An actor has a slice to itself in each region of each rank, and a private copy to which it
+ * applies the same transfers in program order. A thread plays several actors by turns, and so has
+ * several transfers open on one allocation. All actors also update each rank's commons, where only
+ * the totals can be predicted. */
 #ifndef FARSIDE_TESTS_ARMCI_MODEL_H
 #define FARSIDE_TESTS_ARMCI_MODEL_H
 
