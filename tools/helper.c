@@ -7,6 +7,7 @@
 #include <dlfcn.h>
 #include <mpi.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 void fs_before_mpi_init(void) {}
@@ -34,6 +35,22 @@ static void print_library(void)
     printf(" (MPI %d.%d)\n", major, minor);
 }
 
+/* Under another library's launcher each process is a job by itself, which would pass any check. */
+static void refuse_other_launcher(void)
+{
+    int ranks;
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    const char *text = getenv(getenv("OMPI_COMM_WORLD_SIZE") ? "OMPI_COMM_WORLD_SIZE" : "PMI_SIZE");
+    const long started = text ? strtol(text, NULL, 10) : 1;
+    if (ranks > 1 || started <= 1)
+        return;
+    fs_say("the launcher started %ld processes, but MPI sees each one alone; use the mpiexec of "
+           "the MPI library that this Farside was built for",
+           started);
+    MPI_Finalize();
+    exit(EXIT_USAGE);
+}
+
 int helper_start(void)
 {
     if (dlsym(RTLD_DEFAULT, "farside_shared_runtime"))
@@ -48,5 +65,6 @@ int helper_start(void)
         puts(PACKAGE_STRING);
         print_library();
     }
+    refuse_other_launcher();
     return rank;
 }

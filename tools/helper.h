@@ -9,7 +9,8 @@ enum { EXIT_USAGE = 2 };
 
 bool helper_asks_for_help(const char *word);
 
-/* Starts MPI, and prints Farside's release and the MPI library's. Returns the world rank. */
+/* Starts MPI, and prints Farside's release and the MPI library's. Returns the world rank, or
+ * exits if the launcher is not that library's. */
 int helper_start(void);
 
 #endif

@@ -39,7 +39,9 @@ static void run(const Benchmark *benchmark)
     if (benchmark->check)
         benchmark->check();
     if (job.ranks < 2)
-        job_refuse("%s needs at least 2 ranks; start it with `mpiexec -n 2`", benchmark->name);
+        job_refuse("%s needs at least 2 ranks; start it with `mpiexec -n 2`, from the MPI library "
+                   "that it was built for",
+                   benchmark->name);
     if (!benchmark->without_armci)
         ARMCI_Init();
     report_begin(benchmark);

@@ -3,9 +3,10 @@
 import re
 import shutil
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from runner import MIXED, NATIVE, TWO_HOSTS, Job, Place, Setup, Test, execute, require
+from runner import MIXED, NATIVE, TWO_HOSTS, Job, Place, Setup, Skip, Test, execute, require
 
 from .support import in_scratch
 
@@ -113,6 +114,19 @@ def info_explains_mistyped_settings(setup: Setup) -> None:
     Job(setup.farside, 1, place, ["info"], expect=expect, fails=True).run(setup)
 
 
+def the_other_launcher_is_refused(setup: Setup) -> None:
+    other = "openmpi" if setup.mpi == "mpich" else "mpich"
+    launcher = shutil.which(f"mpiexec.{other}")
+    if not launcher or not setup.debian:
+        raise Skip("it needs both of Debian's MPI libraries")
+    crossed = replace(setup, mpi=other, mpiexec=launcher, crowded=False)
+    for command in ("info", "check"):
+        expect = "^farside: .* started 2 processes, but MPI sees each one alone"
+        job = Job(setup.farside, 2, Place("auto"), [command], expect=expect, fails=True)
+        result = job.run(crossed)
+        require(result.status == 2 and "engine" not in result.output, result)
+
+
 def tests() -> Iterator[Test]:
     yield in_scratch(help_and_version, once_with="mpich")
     yield in_scratch(mistakes_are_explained, once_with="mpich")
@@ -123,5 +137,6 @@ def tests() -> Iterator[Test]:
         info_shows_adapters,
         info_on_two_hosts,
         info_explains_mistyped_settings,
+        the_other_launcher_is_refused,
     ):
         yield Test(check.__name__.replace("_", " "), check)
