@@ -139,8 +139,9 @@ struct fs_backend {
     /* Collective, once every member has flushed and knows that the others have. */
     void (*destroy)(struct fs_window *window);
 
-    /* A transfer takes effect after all that completed locally before it, to the same peer. The
-     * engine goes further, and keeps the order of issue within a window. */
+    /* A transfer takes effect after all that completed locally before it, to the same peer, unless
+     * they are in different windows and one has epochs. The engine also keeps the order of issue
+     * within a window. */
     fs_ticket (*transfer)(struct fs_window *window, const struct fs_transfer *transfer);
     /* Local completion of the transfers to a peer, up to a ticket. */
     bool (*test)(int peer, fs_ticket ticket);

@@ -82,7 +82,10 @@ struct fs_window *fs_engine_create(MPI_Comm comm, const struct fs_window_spec *s
     PMPI_Comm_size(comm, &common->size);
     common->number = (int)(++created % INT32_MAX);
     common->memory = spec->memory;
-    common->copyable = spec->memory != FS_DYNAMIC;
+    /* MPI promises no order between windows, and ARMCI's, which have no epochs, need it. */
+    window->may_overtake =
+        !spec->epochs && !spec->must_share && fs_node.size > 1 && !fs_node.cross_memory;
+    common->copyable = spec->memory != FS_DYNAMIC && !window->may_overtake;
     const bool prepared = prepare(window, spec);
 
     struct fs_member *members = fs_calloc(common->size, sizeof *members);

@@ -37,6 +37,8 @@ fs_ticket fs_engine_transfer(struct fs_window *window, const struct fs_transfer 
     char *there = fs_at((void *)member->base, transfer->displacement);
     if (member->path == FS_PATH_MESSAGES)
         return fs_stream_transfer(window, transfer);
+    if (fs_engine_window(window)->may_overtake)
+        fs_stream_flush(member->peer);
     fs_before_copy();
     if (window->memory == FS_DYNAMIC)
         transfer_dynamic(window, transfer);

@@ -13,6 +13,7 @@ struct fs_engine_window {
     struct fs_window common;
     struct fs_member own;
     struct fs_control *control; /* null without epochs */
+    bool may_overtake;          /* a mate's other windows may be reached by messages */
 };
 
 static inline struct fs_engine_window *fs_engine_window(struct fs_window *window)
