@@ -138,7 +138,10 @@ static bool suits_datatype(const struct fs_layout *layout, int element_size)
     for (int i = 0; i < layout->levels; i++)
         if (layout->level[i].stride <= 0 || layout->level[i].stride % element_size != 0)
             return false;
-    return true;
+    int64_t distances = 0; /* the sizes are powers of two */
+    for (int64_t i = 1; element_size > 1 && i < layout->listed; i++)
+        distances |= layout->offsets[i] - layout->offsets[0];
+    return distances % element_size == 0;
 }
 
 /* From this length on, a call for each row beats the library's datatype engine. MPICH's is the

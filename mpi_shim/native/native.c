@@ -28,19 +28,19 @@ struct traffic {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static int thread_level; /* this rank's own: below MULTIPLE only one thread is ever in here */
 static struct traffic *traffic;
 static LIST_HEAD(, traffic) dirty;
 
-/* Below MPI_THREAD_MULTIPLE only one thread is ever in here. */
 static void enter(void)
 {
-    if (fs_job.multiple)
+    if (thread_level == MPI_THREAD_MULTIPLE)
         pthread_mutex_lock(&lock);
 }
 
 static void leave(void)
 {
-    if (fs_job.multiple)
+    if (thread_level == MPI_THREAD_MULTIPLE)
         pthread_mutex_unlock(&lock);
 }
 
@@ -84,7 +84,9 @@ static fs_ticket transfer(struct fs_window *common, const struct fs_transfer *tr
     struct traffic *to = &traffic[common->member[transfer->rank].peer];
     const bool ordered = !fs_has_result(transfer->action) && fs_native_is_atomic(transfer);
     enter();
-    const bool follows = ordered && to->ordered && to->element == transfer->element;
+    /* MPI promises that order only where they overlap, which is too little for a flag. */
+    const bool follows =
+        ordered && to->ordered && to->element == transfer->element && transfer->urgency != FS_NOW;
     if (to->window && (to->window != window || (to->settled && !follows)))
         complete(to, true);
     if (!to->window) {
@@ -176,6 +178,7 @@ bool fs_native_works(void)
 
 void fs_native_start(struct fs_runtime *runtime, int progress)
 {
+    PMPI_Query_thread(&thread_level);
     traffic = fs_calloc(fs_job.size, sizeof *traffic);
     fs_progress_start(poll, progress);
     runtime->backend = (struct fs_backend){
