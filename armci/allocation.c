@@ -37,22 +37,28 @@ struct fs_window *fs_allocate(struct fs_group *group, int64_t bytes)
     return window;
 }
 
-void fs_deallocate(struct fs_window *window)
+static void destroy(struct allocation *allocation)
 {
-    struct allocation *allocation = window->owner;
     pthread_mutex_lock(&lock);
     TAILQ_REMOVE(&allocations, allocation, link);
     pthread_mutex_unlock(&lock);
-    fs_directory_remove(window, allocation->world_ranks);
-    fs_armci.runtime->backend.destroy(window);
+    fs_armci.runtime->backend.destroy(allocation->window);
     free(allocation);
 }
 
+void fs_deallocate(struct fs_window *window)
+{
+    struct allocation *allocation = window->owner;
+    fs_directory_remove(window, allocation->world_ranks);
+    destroy(allocation);
+}
+
+/* The directory is dropped whole afterwards. Removing each entry would take quadratic time. */
 void fs_allocations_stop(void)
 {
     for (struct allocation *next = TAILQ_FIRST(&allocations), *oldest; (oldest = next);) {
         next = TAILQ_NEXT(oldest, link);
-        fs_deallocate(oldest->window);
+        destroy(oldest);
     }
 }
 

@@ -35,6 +35,23 @@ void live_allocations_until_refused(void)
     traffic();
 }
 
+/* The last rank alone reaches the engine's limit, and ARMCI_Finalize is left to free them. */
+void allocations_to_the_limit(void)
+{
+    void **blocks = pointers_new(), *last = NULL;
+    ARMCI_Group alone;
+    ARMCI_Group_create(1, &test_rank, &alone);
+    long made = 0;
+    for (; test_rank == last_rank() && ARMCI_Malloc_group(blocks, 8, &alone) == 0; made++)
+        last = blocks[0];
+    EXPECT_EQ(world_sum(made), 1 << 20);
+    EXPECT_TRUE(ARMCI_Malloc(blocks, 8) != 0);
+    if (last)
+        ARMCI_Free_group(last, &alone);
+    free(blocks);
+    traffic();
+}
+
 static void cycle(void **blocks, long pairs)
 {
     for (long i = 0; i < pairs; i++) {

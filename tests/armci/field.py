@@ -63,6 +63,7 @@ def elsewhere() -> Iterator[Job]:
     steps = "finalize_at_exit start leave_things_alive verdict mpi_finalize"
     for place in (NATIVE, TWO_HOSTS):
         yield script("Finalize at exit", steps, 2, place)
+    yield script("threads on one rank", "threads_on_one_rank finish", 2, NATIVE)
     yield running("private memory", "shared_memory_is_private")
 
 
@@ -81,6 +82,16 @@ def shortages() -> Iterator[Job]:
         ("large ulimit -v on one rank", "mpi_init squeeze_address_space", MESSAGES),
     ]:
         yield script(label, f"{start} {steps}", 2, place).given(TEST_TOO_MUCH=str(8 << 30))
+
+    steps = "mpi_init limit_file_size init traffic fill_128_mib finish"
+    yield script("ulimit -f", steps)
+    for cross in ("on", "off"):
+        job = running(f"small arena, cross-memory {cross}", "flags_follow_private_data features")
+        yield job.given(FARSIDE_ARENA_SIZE="2M", FARSIDE_CROSS_MEMORY=cross)
+
+    yield running("large number of allocations", "allocations_to_the_limit")
+    job = running("too many mutexes", "hold_too_many_mutexes")
+    yield job.failing("^holding the most\nfarside: rank 0: ARMCI_Lock: .* 16384 mutexes")
 
     job = script("no threads", "mpi_init refuse_threads init traffic finish", 2, MESSAGES)
     yield replace(job, expect=in_any_order("^farside: .*cannot start the progress thread"))

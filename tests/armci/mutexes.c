@@ -2,6 +2,7 @@
 #include "tests/armci/steps.h"
 
 #include <sched.h>
+#include <stdio.h>
 
 enum { ROUNDS = 10 };
 
@@ -143,4 +144,18 @@ void trylock_has_one_winner(void)
         ARMCI_Barrier();
     }
     ARMCIX_Destroy_mutexes_hdl(set);
+}
+
+/* Ends the job, at the first mutex past the limit. */
+void hold_too_many_mutexes(void)
+{
+    enum { LIMIT = 16384 };
+    ARMCI_Create_mutexes(LIMIT + 1);
+    for (int mutex = 0; test_rank == 0 && mutex < LIMIT; mutex++)
+        ARMCI_Lock(mutex, 0);
+    if (test_rank == 0) {
+        fputs("holding the most\n", stderr);
+        ARMCI_Lock(LIMIT, 0);
+    }
+    ARMCI_Barrier();
 }

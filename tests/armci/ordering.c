@@ -152,9 +152,9 @@ void flags_after_barrier(void)
 }
 
 /* Once it has sent, no rank calls the library or MPI until its own flag is up. */
-void flags_seen_by_spinning(void)
+static void spin_on_flags(long data_bytes)
 {
-    void **data = blocks_new(sizeof buffer), **flags = blocks_new(sizeof(int));
+    void **data = blocks_new(data_bytes), **flags = blocks_new(sizeof(int));
     int *flag = MINE(int, flags);
     const long *received = MINE(long, data);
     for (int value = 1; value <= ROUNDS; value++) {
@@ -167,3 +167,8 @@ void flags_seen_by_spinning(void)
     blocks_free(data);
     blocks_free(flags);
 }
+
+void flags_seen_by_spinning(void) { spin_on_flags(sizeof buffer); }
+
+/* With a small arena, only the flags are in shared memory. */
+void flags_follow_private_data(void) { spin_on_flags(8 * MIB); }

@@ -16,6 +16,9 @@ void limit_descriptors(void) { limit(RLIMIT_NOFILE, 256); }
 /* As `ulimit -v` in a job script would. */
 void limit_address_space(void) { limit(RLIMIT_AS, 4 * GIB); }
 
+/* As `ulimit -f` would, which also bounds a memfd. */
+void limit_file_size(void) { limit(RLIMIT_FSIZE, 16 * MIB); }
+
 /* MPI connects lazily, and is not the one under test. */
 static void connect_everyone(void)
 {

@@ -17,7 +17,7 @@
     /* layouts.c */ X(contiguous_sizes) X(strided_levels) X(strides_that_do_not_divide) \
     X(every_call_and_style) X(accumulate_types) X(accumulate_unaligned) X(streamed_patches) \
     X(zero_counts) X(strided_get_then_wait) X(local_copies) \
-    /* vectors.c */ X(vector_duplicates) X(vector_across_allocations) \
+    /* vectors.c */ X(vector_duplicates) X(vector_across_allocations) X(vector_at_odd_addresses) \
     /* atomics.c */ X(single_values) X(rmw_operations) X(tickets_are_unique) \
     X(swaps_lose_nothing) X(contended_accumulates) X(rmw_against_accumulate) \
     /* ordering.c */ X(blocking_calls_keep_order) X(fences_complete_remotely) \
@@ -39,7 +39,8 @@
 /* These need a certain path, setting or moment, or take long. */
 #define OTHER_STEPS(X) \
     /* steps.c */ X(features) \
-    /* ordering.c */ X(flags_seen_by_spinning) \
+    /* ordering.c */ X(flags_seen_by_spinning) X(flags_follow_private_data) \
+    /* mutexes.c */ X(hold_too_many_mutexes) \
     /* handles.c */ X(calls_return_before_target_answers) \
     /* lifecycle.c */ X(start) X(finish) X(verdict) X(traffic) X(mpi_init) X(mpi_init_single) \
     X(mpi_init_unwrapped) X(mpi_finalize) X(init) X(init_args) X(init_threads) X(finalize) \
@@ -49,16 +50,16 @@
     X(lag_in_barriers) \
     /* progress.c */ X(target_computes) X(target_sleeps) X(target_in_barrier) X(target_in_receive) \
     X(no_thread) X(one_thread) X(sleepers_use_no_processor) X(keep_a_mutex_waiting) \
-    /* threads.c */ X(threads_draw_tickets) X(threads_share_a_mutex) \
+    /* threads.c */ X(threads_draw_tickets) X(threads_share_a_mutex) X(threads_on_one_rank) \
     /* model.c */ X(random_program) \
     /* volume.c */ X(mutual_patches) X(long_scaled_sums) \
     X(flood_a_sleeper) X(fill_128_mib) X(patch_over_2_gib) \
     X(segments_gigabytes_apart) \
     /* allocations.c */ X(live_allocations) X(live_allocations_until_refused) \
     X(allocate_and_free) X(freed_memory_returns) X(impossible_allocations) \
-    X(shared_memory_is_private) \
+    X(shared_memory_is_private) X(allocations_to_the_limit) \
     /* shortages.c */ X(limit_descriptors) X(use_up_descriptors) X(limit_address_space) \
-    X(squeeze_address_space) X(refuse_threads)
+    X(squeeze_address_space) X(limit_file_size) X(refuse_threads)
 
 #define DECLARE_STEP(name) void name(void);
 FEATURES(DECLARE_STEP)

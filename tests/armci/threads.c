@@ -40,6 +40,39 @@ void threads_draw_tickets(void)
     expect_unique_tickets(tickets, THREADS * DRAWS);
 }
 
+/* Each thread keeps turning to other peers and allocations, and fences behind the others. */
+static void **pair[2];
+
+static void hop(int thread)
+{
+    for (int i = 0; i < DRAWS; i++) {
+        const int rank = (i + thread) % test_ranks;
+        ARMCI_Acc(ARMCI_ACC_LNG, &(long){1}, &(long){1}, pair[i / 2 % 2][rank], sizeof(long), rank);
+        if (i % 3 == thread)
+            ARMCI_AllFence();
+    }
+}
+
+/* Only rank 0 has asked MPI and ARMCI for threads. */
+void threads_on_one_rank(void)
+{
+    const char *rank = getenv(getenv("PMIX_RANK") ? "PMIX_RANK" : "PMI_RANK");
+    const int level = rank && strcmp(rank, "0") == 0 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE;
+    int provided;
+    MPI_Init_thread(NULL, NULL, level, &provided);
+    test_begin();
+    EXPECT_EQ(provided == MPI_THREAD_MULTIPLE, test_rank == 0);
+    EXPECT_EQ(ARMCI_Init_thread(level), 0);
+    for (int i = 0; i < 2; i++)
+        pair[i] = blocks_new(sizeof(long));
+    if (test_rank == 0)
+        run_threads(THREADS, hop);
+    ARMCI_Barrier();
+    EXPECT_EQ(world_sum(*MINE(long, pair[0]) + *MINE(long, pair[1])), THREADS * DRAWS);
+    for (int i = 0; i < 2; i++)
+        blocks_free(pair[i]);
+}
+
 void threads_share_a_mutex(void)
 {
     ARMCI_Create_mutexes(1);

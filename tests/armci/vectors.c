@@ -91,3 +91,30 @@ void vector_across_allocations(void)
     for (int i = 0; i < ALLOCATIONS; i++)
         blocks_free(blocks[i]);
 }
+
+/* The segments' distances are no multiples of an element, on one side and then on the other. */
+void vector_at_odd_addresses(void)
+{
+    enum { SEGMENTS = 40, LENGTH = 3, BYTES = LENGTH * sizeof(double), SPACING = 2 * BYTES };
+    static char sent[SEGMENTS * SPACING];
+    void *locals[SEGMENTS], *remotes[SEGMENTS], **blocks = blocks_new(2 * sizeof sent);
+    double values[LENGTH], scale = 1;
+    for (int side = 0; side < 2; side++) {
+        for (int i = 0; i < SEGMENTS; i++) {
+            const int odd = i * 3 % 8;
+            locals[i] = sent + i * SPACING + (side ? odd : 0);
+            remotes[i] =
+                AT(char, blocks, rank_at(1), (side * SEGMENTS + i) * SPACING + !side * odd);
+            memcpy(locals[i], (double[]){i + 0.1, -1 - i, side + 1}, BYTES);
+        }
+        for (int times = 0; times < 2; times++)
+            ARMCI_AccV(ARMCI_ACC_DBL, &scale, &(armci_giov_t){locals, remotes, BYTES, SEGMENTS}, 1,
+                       rank_at(1));
+        for (int i = 0; i < SEGMENTS; i++) {
+            ARMCI_Get(remotes[i], values, BYTES, rank_at(1));
+            expect_same(values, (double[]){2 * (i + 0.1), -2 - 2 * i, 2 * side + 2}, BYTES,
+                        "a segment");
+        }
+    }
+    blocks_free(blocks);
+}
