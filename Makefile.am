@@ -21,7 +21,7 @@ CLEANFILES =
 EXTRA_DIST = .clang-format .clang-tidy .flake8 scripts
 
 in_source = $(patsubst $(srcdir)/%,%,$(wildcard $(addprefix $(srcdir)/,$1)))
-nobase_dist_doc_DATA = LICENSE $(call in_source,*.md docs/*.* docs/*/*.* examples/*.c)
+nobase_dist_doc_DATA = LICENSE $(call in_source,*.md docs/*.* examples/*.c)
 
 AM_DISTCHECK_CONFIGURE_FLAGS = CC='$(CC)'
 

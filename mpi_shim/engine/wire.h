@@ -27,7 +27,6 @@ enum fs_wire_kind {
     FS_WIRE_LOCK,   /* `op` is the mode, and `run` a token for the grant to repeat */
     FS_WIRE_UNLOCK, /* `op` is the mode */
     FS_WIRE_SIGNAL, /* `run` is the counter */
-    FS_WIRE_KINDS
 };
 
 enum {
