@@ -7,6 +7,19 @@
 /* Several errands and a ragged end. */
 enum { CELLS = 1300021, MARGIN = 3 };
 
+/* Errands need a core for each rank, and the arenas at one address, which the thread sanitizer's
+ * own layout leaves to chance. */
+static bool help_is_certain(void)
+{
+#ifdef __SANITIZE_THREAD__
+    return false;
+#else
+    cpu_set_t cores;
+    sched_getaffinity(0, sizeof cores, &cores);
+    return CPU_COUNT(&cores) > 1;
+#endif
+}
+
 static void put_add_and_get(const struct window *w, int *buffer, int target, int cells)
 {
     const MPI_Aint start = at(w, target, MARGIN);
@@ -41,13 +54,11 @@ CASE(a_waiting_mate_carries_part)
     struct window w = window_open(ALLOCATED, MPI_COMM_WORLD, CELLS, sizeof(int));
     int *buffer;
     MPI_Alloc_mem(CELLS * sizeof *buffer, MPI_INFO_NULL, &buffer);
-    cpu_set_t cores;
-    sched_getaffinity(0, sizeof cores, &cores);
     const long before = status_bytes("RssShmem");
     MPI_Win_lock_all(0, w.win);
     for (int helped = false; !helped;) {
         transfer_while_the_other_waits(&w, buffer, 1);
-        helped = CPU_COUNT(&cores) == 1 || status_bytes("RssShmem") - before > 1 << 20;
+        helped = !help_is_certain() || status_bytes("RssShmem") - before > 1 << 20;
         MPI_Bcast(&helped, 1, MPI_INT, 0, w.comm);
     }
     transfer_while_the_other_waits(&w, buffer, 0);
