@@ -1,6 +1,7 @@
 import os
 
-from spack.package import AutotoolsPackage, depends_on, find_libraries, license, requires, version
+# Spack 1 has no AutotoolsPackage in this module, and supplies the name to the recipe instead.
+from spack.package import *
 
 
 class Farside(AutotoolsPackage):
@@ -21,8 +22,8 @@ class Farside(AutotoolsPackage):
     depends_on("hwloc@2.1:")
 
     @property
-    def libs(self):
+    def libs(self) -> "LibraryList":
         return find_libraries("libarmci", root=self.prefix, recursive=True)
 
-    def configure_args(self):
+    def configure_args(self) -> "list[str]":
         return [f"CC={self.spec['mpi'].mpicc}"]
