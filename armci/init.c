@@ -6,16 +6,17 @@
 #include "armci/mutex.h"
 #include "armci/notify.h"
 #include "mpi_shim/runtime/clock.h"
-#include "mpi_shim/runtime/mpi_finalize.h"
 #include "mpi_shim/runtime/mpi_init.h"
 #include "mpi_shim/share.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 struct fs_armci fs_armci;
 
 static int depth;
+static pid_t rank_process;
 /* Global Arrays follows ARMCI_Init_mpi_comm with an ARMCI_Init that it never finalizes. */
 static bool next_init_is_free;
 
@@ -40,6 +41,9 @@ void fs_refuse_rank(const char *call, int proc)
     fs_die("%s: rank %d is out of range; the world group has ranks 0 to %d", call, proc,
            fs_armci.size - 1);
 }
+
+/* A forked child inherits the exit handlers, but is no rank and must not end the job. */
+static bool is_forked_child(void) { return rank_process && rank_process != getpid(); }
 
 static void tear_down(void)
 {
@@ -103,7 +107,7 @@ static void end_with_mpi(void)
 
 void armci_msg_finalize(void)
 {
-    if (fs_mpi_is_running())
+    if (fs_mpi_is_running() && !is_forked_child())
         MPI_Finalize();
 }
 
@@ -118,6 +122,7 @@ static void end_mpi_at_exit(int status, void *unused)
 static void start_mpi(const char *call, int *argc, char ***argv, int thread_level)
 {
     int started, provided;
+    rank_process = getpid();
     PMPI_Initialized(&started);
     if (started && !fs_mpi_is_running())
         fs_die("%s: called after MPI_Finalize", call);
@@ -142,7 +147,7 @@ static void set_up(MPI_Comm comm)
     finish_ending();
     fs_armci.runtime = open_runtime(comm);
     if (!hooked)
-        fs_at_mpi_finalize(end_with_mpi);
+        fs_armci.runtime->at_mpi_finalize(end_with_mpi);
     hooked = true;
 
     /* Unlike a duplicate, a split runs none of the program's attribute callbacks. */
@@ -231,7 +236,7 @@ FS_PROFILED(ARMCI_Initialized);
 int PARMCI_Finalize(void)
 {
     next_init_is_free = false;
-    if (depth == 1)
+    if (depth == 1 && !is_forked_child())
         end();
     else if (depth > 1)
         depth--;

@@ -3,8 +3,10 @@
 #include "mpi_shim/engine/engine.h"
 #include "mpi_shim/native/native.h"
 #include "mpi_shim/profile.h"
+#include "mpi_shim/runtime/disconnect.h"
 #include "mpi_shim/runtime/job.h"
 #include "mpi_shim/runtime/mpi_finalize.h"
+#include "mpi_shim/runtime/mpi_init.h"
 #include "mpi_shim/runtime/report.h"
 #include "mpi_shim/runtime/settings.h"
 #include "mpi_shim/runtime/topology.h"
@@ -70,7 +72,7 @@ static void start(MPI_Comm comm)
                              .multiple = fs_job.multiple,
                              .trial = fs_native_works};
     survey_hardware(&facts);
-    fs_guard_mpi_finalize();
+    fs_guard_disconnect();
     const struct fs_choice backend = fs_choose_backend(&facts);
     const struct fs_choice progress = fs_choose_progress(&facts, backend.value);
 
@@ -79,10 +81,12 @@ static void start(MPI_Comm comm)
                                   .poll = fs_progress_poll,
                                   .visit = fs_progress_visit,
                                   .close = close_runtime,
+                                  .at_mpi_finalize = fs_at_mpi_finalize,
                                   .copy = fs_kernel_copy(),
                                   .peer = fs_job.rank,
                                   .first_neighbour = fs_job.rank,
-                                  .is_native = backend.value == FS_BACKEND_NATIVE};
+                                  .is_native = backend.value == FS_BACKEND_NATIVE,
+                                  .threaded = fs_program_is_threaded()};
     const char *sharing = "the MPI library's";
     if (runtime.is_native)
         fs_native_start(&runtime, progress.value);

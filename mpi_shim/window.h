@@ -24,14 +24,15 @@ enum fs_path {
 struct fs_member {
     int64_t base, size; /* in its own address space */
     char *map;          /* where that is in ours, on FS_PATH_SHARED */
+    int64_t unit;       /* MPI's displacement unit */
     int peer;           /* its rank in the runtime */
-    int unit;           /* MPI's displacement unit */
     /* The rest is the engine's. */
-    int64_t control; /* the place of its control block in its arena, or -1 */
     uint32_t key;    /* the window's name on the wire */
+    int64_t control; /* the place of its control block in its arena, or -1 */
     int16_t mate;    /* its place on our node, or -1 */
     uint8_t path;
-    bool failed;
+    bool failed : 1;
+    bool unchecked : 1; /* in a dynamic window, it offers memory that it has not attached too */
 };
 
 enum fs_memory {
@@ -44,7 +45,7 @@ struct fs_window_spec {
     enum fs_memory memory;
     void *base;
     int64_t size, alignment; /* the second a power of two, or 0 */
-    int unit;
+    int64_t unit;
     bool doomed;     /* take part only to make the creation fail */
     bool epochs;     /* it will be locked or signalled */
     bool must_share; /* fail rather than allocate what node-mates cannot address */
@@ -59,9 +60,22 @@ struct fs_window {
     struct fs_member *member;
     bool copyable; /* see fs_window_mapping */
     void *owner;   /* for the API that created it */
-    /* Set when a target refuses a transfer for lying outside its attached memory. */
+    /* Set when the target of a dynamic window refuses a transfer, after the first such `fault`. */
     _Atomic bool faulted;
+    struct fs_fault {
+        _Atomic int rank;
+        _Atomic int64_t address;
+    } fault;
 };
+
+static inline void fs_window_set_fault(struct fs_window *window, int rank, int64_t address)
+{
+    if (window->faulted)
+        return;
+    window->fault.rank = rank;
+    window->fault.address = address;
+    window->faulted = true;
+}
 
 /* Where a member's part is mapped here, if a put or get may be a plain copy that the back end never
  * hears of; otherwise null. Such a copy follows fs_before_copy. */
@@ -158,7 +172,7 @@ struct fs_backend {
      * unlocks, and the three take one round trip if the lock is free. */
     void (*lock)(struct fs_window *window, int rank, enum fs_lock_mode mode,
                  const struct fs_transfer *first, bool release);
-    /* Follows the earlier transfers, and like them is complete after a flush. */
+    /* Follows the earlier transfers. A flush waits for it only if it waits for those too. */
     void (*unlock)(struct fs_window *window, int rank, enum fs_lock_mode mode);
     /* Adds one to a member's counter, after earlier transfers to it in this window. */
     void (*signal)(struct fs_window *window, int rank, int counter);
@@ -173,7 +187,7 @@ struct fs_backend {
     void *(*allocate)(int64_t size, int64_t alignment);
     bool (*release)(void *memory);
     /* Collective: one block that all members map, or null on all. To be unmapped by each. */
-    void *(*share)(MPI_Comm comm, int64_t size);
+    void *(*share)(MPI_Comm comm, int64_t size, int64_t alignment);
 };
 
 struct fs_runtime {
@@ -184,12 +198,15 @@ struct fs_runtime {
     void (*visit)(void);
     /* Collective, like the fs_runtime_open that it undoes. */
     void (*close)(void);
+    /* Calls `action` after the program's own callbacks, and before the runtime is stopped. */
+    void (*at_mpi_finalize)(void (*action)(void));
 
     fs_kernel *copy;
     int peer; /* this process */
     /* The lowest peer whose allocated memory is at the same address here as there. */
     int first_neighbour;
     bool is_native;
+    bool threaded;     /* the program asked for MPI_THREAD_MULTIPLE */
     char choices[512]; /* what was chosen and why, a line for each */
 };
 

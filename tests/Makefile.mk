@@ -23,7 +23,7 @@ TEST_LINK = -no-install
 
 # Whatever tests read or build by themselves.
 EXTRA_DIST += tests/run tests/two-hosts \
-	$(call in_source,$(addprefix tests/*/*.,py c h F90 nw pml supp xml))
+	$(call in_source,$(addprefix tests/*/*.,py c h f90 F90 nw pml supp xml))
 
 include tests/unit/Makefile.mk
 include tests/armci/Makefile.mk
@@ -31,3 +31,4 @@ include tests/ga/Makefile.mk
 include tests/shim/Makefile.mk
 include tests/package/Makefile.mk
 include tests/sanitizers/Makefile.mk
+include tests/transparency/Makefile.mk

@@ -4,10 +4,12 @@
 #define FARSIDE_API_ACCESS_H
 
 #include "mpi_shim/api/errors.h"
+#include "mpi_shim/api/lock_order.h"
 
+/* Whether an operation can go straight to the back end. */
 static inline bool fs_access_is_open(const struct fs_win *w, int rank)
 {
-    return w->open_to_all || w->target[rank].access >= FS_POSTED;
+    return (w->open_to_all || w->target[rank].access >= FS_POSTED) && fs_deferred_locks == 0;
 }
 
 bool fs_access_is_allowed(const struct fs_win *w, int rank);
@@ -28,8 +30,13 @@ fs_ticket fs_access_issue(struct fs_win *w, const struct fs_transfer *transfer, 
 enum fs_access fs_access_claim(struct fs_win *w, int rank);
 /* For a claimed target that was FS_DEFERRED or FS_STASHED: takes the lock, and issues the stash. */
 void fs_access_catch_up(struct fs_win *w, int rank, enum fs_access was, bool release);
-/* Takes a deferred lock, or waits for a post, if that is still to do. */
+/* Takes a lock or waits for a post, if the open epoch has left that for later. */
 void fs_access_open(struct fs_win *w, int rank);
+/* Acquires the calling thread's deferred lock, if it has one. */
+void fs_access_acquire_deferred(void);
+/* The same, unless it is MPI_Win_lock_all's. A lock on one rank may be the program's mutex for
+ * data elsewhere, so it must be held before the thread accesses anything else. */
+void fs_access_acquire_deferred_rank(void);
 
 /* What rules out a new access epoch, or null. */
 const char *fs_access_in_progress(const struct fs_win *w);

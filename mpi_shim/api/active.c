@@ -91,7 +91,7 @@ static int start(struct fs_win *w, const char *call, MPI_Group group, int assert
     for (int i = 0; i < w->started_count; i++) {
         w->target[w->started[i]].access = assertion ? FS_POSTED : FS_UNPOSTED;
         /* Loads and stores may follow. */
-        if (w->block && w->started[i] != w->window->rank)
+        if (w->target[w->started[i]].mapped && w->started[i] != w->window->rank)
             fs_access_open(w, w->started[i]);
     }
     return MPI_SUCCESS;

@@ -3,11 +3,10 @@
 #include "mpi_shim/api/active.h"
 #include "mpi_shim/api/comm.h"
 #include "mpi_shim/api/hints.h"
+#include "mpi_shim/api/shared_block.h"
 #include "mpi_shim/runtime/report.h"
 
 #include <limits.h>
-#include <stdlib.h>
-#include <sys/mman.h>
 
 struct wish {
     const char *call;
@@ -30,8 +29,8 @@ static struct failure check(const struct wish *wish)
         wish->flavour == MPI_WIN_FLAVOR_ALLOCATE || wish->flavour == MPI_WIN_FLAVOR_SHARED;
     if (wish->size < 0)
         return (struct failure){MPI_ERR_SIZE, "the size is negative"};
-    if (wish->unit < 1 || wish->unit > INT_MAX)
-        return (struct failure){MPI_ERR_DISP, "the displacement unit is not from 1 to 2147483647"};
+    if (wish->unit < 1)
+        return (struct failure){MPI_ERR_DISP, "the displacement unit is not positive"};
     if (!wish->handle || (allocates && !wish->allocated))
         return (struct failure){MPI_ERR_ARG, "a place for a result is NULL"};
     if (!allocates && !wish->base && wish->size > 0)
@@ -39,43 +38,19 @@ static struct failure check(const struct wish *wish)
     return (struct failure){MPI_SUCCESS, NULL};
 }
 
-/* Collective. Maps one block, in which the members' parts follow each other. */
-static bool share_block(struct fs_win *w, MPI_Comm comm, int64_t size)
-{
-    enum { CACHE_LINE = 64 };
-    int rank, ranks;
-    PMPI_Comm_rank(comm, &rank);
-    PMPI_Comm_size(comm, &ranks);
-    int64_t *sizes = fs_calloc(ranks, sizeof *sizes);
-    sizes[rank] = fs_min(size, INT64_MAX / 2 / ranks);
-    if (fs_hints_allow_gaps(w))
-        sizes[rank] = (sizes[rank] + CACHE_LINE - 1) & -CACHE_LINE;
-    MPI_Request request;
-    PMPI_Iallgather(MPI_IN_PLACE, 0, MPI_BYTE, sizes, 1, MPI_INT64_T, comm, &request);
-    fs_shim->await_request(&request, MPI_STATUS_IGNORE,
-                           (struct fs_awaited){"MPI_Win_allocate_shared", -1, -1});
-
-    for (int i = 0; i < ranks; i++)
-        w->block_size += sizes[i];
-    w->block_size = fs_max(w->block_size, 1);
-    w->block = fs_shim->backend.share(comm, w->block_size);
-    w->parts = fs_calloc(ranks, sizeof *w->parts);
-    /* An empty part has an address only where addresses are promised to be consecutive. */
-    char *next = w->block;
-    for (int i = 0; i < ranks && next; next += sizes[i++])
-        w->parts[i] = sizes[i] == 0 && fs_hints_allow_gaps(w) ? NULL : next;
-    free(sizes);
-    return w->block != NULL;
-}
-
 static struct fs_win *new_win(const struct wish *wish)
 {
-    int ranks;
+    int rank, ranks;
+    PMPI_Comm_rank(wish->comm, &rank);
     PMPI_Comm_size(wish->comm, &ranks);
     struct fs_win *w = fs_calloc(1, sizeof *w + ranks * sizeof *w->target);
-    w->deferred = w->posted_count = -1;
+    w->references = 1;
+    w->stashed = w->posted_count = -1;
+    w->any_mapped = wish->flavour == MPI_WIN_FLAVOR_SHARED;
+    for (int i = 0; i < ranks; i++)
+        w->target[i].mapped = w->any_mapped || i == rank;
     w->size = wish->size;
-    w->unit = (int)wish->unit;
+    w->unit = wish->unit > INT_MAX ? MPI_UNDEFINED : (int)wish->unit;
     w->flavour = wish->flavour;
     w->model = MPI_WIN_UNIFIED;
     PMPI_Comm_group(wish->comm, &w->group);
@@ -85,11 +60,9 @@ static struct fs_win *new_win(const struct wish *wish)
 
 static void discard(struct fs_win *w)
 {
-    if (w->block)
-        munmap(w->block, w->block_size);
+    fs_shared_block_free(w);
     PMPI_Group_free(&w->group);
-    free(w->parts);
-    free(w);
+    fs_win_release(w);
 }
 
 /* Returns false if the MPI library had better try: sharing a block can be refused. */
@@ -102,7 +75,7 @@ static bool create(const struct wish *wish, int *status)
     struct fs_window_spec spec = {.memory = FS_GIVEN,
                                   .base = wish->base,
                                   .size = wish->size,
-                                  .unit = w->unit,
+                                  .unit = wish->unit,
                                   .epochs = true};
     if (wish->flavour == MPI_WIN_FLAVOR_ALLOCATE) {
         spec.memory = FS_ALLOCATED;
@@ -110,10 +83,15 @@ static bool create(const struct wish *wish, int *status)
     } else if (wish->flavour == MPI_WIN_FLAVOR_DYNAMIC) {
         spec.memory = FS_DYNAMIC;
     } else if (wish->flavour == MPI_WIN_FLAVOR_SHARED) {
-        if (!share_block(w, wish->comm, fs_max(wish->size, 0))) {
+        const enum fs_sharing sharing = fs_shared_block_create(w, wish->comm, fs_max(wish->size, 0),
+                                                               fs_hinted_alignment(wish->info));
+        if (sharing == FS_SHARING_REFUSED) {
             discard(w);
             return false;
         }
+        if (sharing == FS_SHARING_TOO_LARGE && !failure.cause)
+            failure = (struct failure){MPI_ERR_NO_MEM,
+                                       "the ranks' sizes add up to more than the host's memory"};
         int rank;
         PMPI_Comm_rank(wish->comm, &rank);
         spec.base = w->parts[rank];

@@ -53,8 +53,17 @@ int fs_rank_error(const struct fs_win *w, const char *call, int rank)
 
 int fs_fault_error(struct fs_win *w, const char *call)
 {
+    const int rank = w->window->fault.rank;
+    void *address = (void *)w->window->fault.address;
     if (!atomic_exchange(&w->window->faulted, false))
         return MPI_SUCCESS;
+    if (w->window->member[rank].unchecked)
+        return fs_win_error(w, call, MPI_ERR_RMA_RANGE,
+                            "an operation at address %p of rank %d reached memory that is not "
+                            "mapped there, or is protected",
+                            address, rank);
     return fs_win_error(w, call, MPI_ERR_RMA_RANGE,
-                        "an operation reached memory that its target has not attached");
+                        "an operation at address %p of rank %d reached memory that is not "
+                        "attached; FARSIDE_RANGE_CHECK=off allows that",
+                        address, rank);
 }

@@ -93,9 +93,9 @@ static inline int locate(struct fs_win *w, const struct fs_operation *operation,
         high > member->size || target->low < -transfer->displacement)
         return REFUSE(MPI_ERR_RMA_RANGE,
                       "bytes %" PRId64 " to %" PRId64
-                      " from displacement %ld, in units of %d, are outside the %" PRId64
+                      " from displacement %ld, in units of %ld, are outside the %" PRId64
                       " bytes of rank %d",
-                      target->low, target->high, (long)operation->displacement, member->unit,
+                      target->low, target->high, (long)operation->displacement, (long)member->unit,
                       member->size, operation->rank);
     return MPI_SUCCESS;
 }

@@ -13,16 +13,21 @@ static int check_assertion(const struct fs_win *w, const char *call, int asserti
     return MPI_SUCCESS;
 }
 
-/* A remote lock waits for its first operation and its unlock, to share their round trip. Not in a
- * shared window, where loads and stores may follow. */
-static bool defer(struct fs_win *w, int rank)
+/* A remote lock waits for its first operation and its unlock, to share their round trip. Not if
+ * loads and stores may follow. */
+static bool is_worth_deferring(const struct fs_win *w, int rank)
 {
-    int none = -1;
-    if (w->window->member[rank].path != FS_PATH_MESSAGES || w->block ||
-        !atomic_compare_exchange_strong(&w->deferred, &none, rank))
-        return false;
-    w->deferrer = pthread_self();
-    return true;
+    return w->window->member[rank].path == FS_PATH_MESSAGES && !w->target[rank].mapped;
+}
+
+/* Comes before each new lock. One that is only asserted waits for nobody, and so cannot deadlock
+ * with what MPI_Win_lock_all has left. */
+static void keep_order(int assertion)
+{
+    if (assertion)
+        fs_access_acquire_deferred_rank();
+    else
+        fs_access_acquire_deferred();
 }
 
 static int lock(struct fs_win *w, const char *call, int type, int rank, int assertion)
@@ -38,6 +43,7 @@ static int lock(struct fs_win *w, const char *call, int type, int rank, int asse
     if (status != MPI_SUCCESS)
         return status;
     struct fs_target *target = &w->target[rank];
+    keep_order(assertion);
     uint8_t closed = FS_CLOSED;
     if (!atomic_compare_exchange_strong(&target->access, &closed, FS_CHANGING))
         return fs_win_error(w, call, MPI_ERR_RMA_SYNC, "rank %d is locked already", rank);
@@ -45,17 +51,15 @@ static int lock(struct fs_win *w, const char *call, int type, int rank, int asse
     fs_access_leave_fence(w);
     target->mode = type == MPI_LOCK_SHARED ? FS_SHARED : FS_EXCLUSIVE;
 
-    /* Programs avoid deadlock by the order in which they lock, so that order is kept. */
-    const int earlier = w->deferred;
-    if (earlier >= 0 && pthread_equal(w->deferrer, pthread_self()))
-        fs_access_open(w, earlier);
     enum fs_access access = FS_LOCKED;
-    if (assertion)
+    if (assertion) {
         access = FS_TRUSTED;
-    else if (defer(w, rank))
+    } else if (is_worth_deferring(w, rank)) {
         access = FS_DEFERRED;
-    else
+        fs_deferred_lock_set(w, rank, ++target->epoch);
+    } else {
         fs_shim->backend.lock(w->window, rank, target->mode, NULL, false);
+    }
     atomic_store_explicit(&target->access, access, memory_order_release);
     return MPI_SUCCESS;
 }
@@ -69,6 +73,11 @@ static int unlock(struct fs_win *w, const char *call, int rank)
     struct fs_target *target = &w->target[rank];
     if (w->locked_all || w->started || target->access == FS_CLOSED)
         return fs_win_error(w, call, MPI_ERR_RMA_SYNC, "MPI_Win_lock has not locked rank %d", rank);
+    /* Locking hand over hand, a program holds the next lock before it lets go of the last. */
+    if (fs_deferred_lock_is(w, rank))
+        fs_deferred_lock_clear();
+    else
+        fs_access_acquire_deferred_rank();
     const enum fs_access was = fs_access_claim(w, rank);
     if (was == FS_LOCKED)
         fs_shim->backend.unlock(w->window, rank, target->mode);
@@ -88,11 +97,21 @@ static int lock_all(struct fs_win *w, const char *call, int assertion)
         return status;
     if (w->locks > 0)
         return fs_win_error(w, call, MPI_ERR_RMA_SYNC, "an epoch of MPI_Win_lock is still open");
-    const int first = w->block ? 0 : w->window->rank, end = w->block ? w->window->size : first + 1;
+    keep_order(assertion);
+    const int first = w->any_mapped ? 0 : w->window->rank;
+    const int end = w->any_mapped ? w->window->size : first + 1;
+    int locked = 0;
     for (int rank = first; rank < end && !assertion; rank++) {
+        if (!w->target[rank].mapped)
+            continue;
         w->target[rank].mode = FS_SHARED;
         fs_shim->backend.lock(w->window, rank, FS_SHARED, NULL, false);
         w->target[rank].access = FS_LOCKED;
+        locked++;
+    }
+    if (!assertion && locked < w->window->size) {
+        fs_deferred_lock_set(w, FS_ALL_RANKS, ++w->lock_all_epoch);
+        w->lazy_locks = FS_LAZY_LOCKS_LEFT;
     }
     fs_access_leave_fence(w);
     w->locked_all = true;
@@ -100,10 +119,24 @@ static int lock_all(struct fs_win *w, const char *call, int assertion)
     return MPI_SUCCESS;
 }
 
+static bool drop_lazy_locks(void *window)
+{
+    struct fs_win *w = window;
+    int state = FS_LAZY_LOCKS_LEFT;
+    return atomic_compare_exchange_strong(&w->lazy_locks, &state, FS_NO_LAZY_LOCKS) ||
+           state == FS_NO_LAZY_LOCKS;
+}
+
 static int unlock_all(struct fs_win *w, const char *call)
 {
     if (!w->locked_all)
         return fs_win_error(w, call, MPI_ERR_RMA_SYNC, "MPI_Win_lock_all has not been called");
+    if (fs_deferred_lock_is(w, FS_ALL_RANKS))
+        fs_deferred_lock_clear();
+    fs_access_acquire_deferred_rank();
+    if (!drop_lazy_locks(w))
+        fs_shim->await(drop_lazy_locks, w,
+                       (struct fs_awaited){"another thread's lock", -1, w->window->number});
     for (int rank = 0; rank < w->window->size && !w->open_to_all; rank++) {
         if (w->target[rank].access == FS_LOCKED) {
             fs_shim->backend.unlock(w->window, rank, w->target[rank].mode);
@@ -131,6 +164,7 @@ static int flush(struct fs_win *w, const char *call, int rank, bool remotely)
     if (!w->locked_all) {
         if (w->started || w->target[rank].access == FS_CLOSED)
             return fs_win_error(w, call, MPI_ERR_RMA_SYNC, "rank %d is not locked", rank);
+        fs_access_acquire_deferred_rank();
         fs_access_open(w, rank);
     }
     return complete(w, call, fs_peer_of(w, rank), remotely);
@@ -140,9 +174,11 @@ static int flush_all(struct fs_win *w, const char *call, bool remotely)
 {
     if (!w->locked_all && w->locks == 0 && w->null_locks == 0)
         return fs_win_error(w, call, MPI_ERR_RMA_SYNC, "no rank is locked");
-    const int deferred = w->deferred;
-    if (deferred >= 0)
-        fs_access_open(w, deferred);
+    /* Other threads' deferred locks are left alone, since they have no operation to complete. */
+    fs_access_acquire_deferred_rank();
+    const int stashed = w->stashed;
+    if (stashed >= 0)
+        fs_access_open(w, stashed);
     return complete(w, call, FS_ALL_PEERS, remotely);
 }
 

@@ -1,5 +1,7 @@
 /* What a window says about itself, where its carrier would say something else. */
-#include "mpi_shim/api/errors.h"
+#include "mpi_shim/api/access.h"
+
+#include <limits.h>
 
 /* A predefined attribute as C gives it, and as Fortran does. */
 struct attribute {
@@ -80,7 +82,7 @@ static int64_t mapped_size(const struct fs_win *w, int rank)
     return w->block || member->path == FS_PATH_SHARED ? member->size : 0;
 }
 
-static int query(const struct fs_win *w, const char *call, int rank, MPI_Aint *size, int *unit,
+static int query(struct fs_win *w, const char *call, int rank, MPI_Aint *size, int *unit,
                  MPI_Aint *wide_unit, void **base)
 {
     if (w->flavour == MPI_WIN_FLAVOR_DYNAMIC)
@@ -93,12 +95,21 @@ static int query(const struct fs_win *w, const char *call, int rank, MPI_Aint *s
     if (!fs_is_rank(w, rank))
         return fs_rank_error(w, call, rank);
     const struct fs_member *member = &w->window->member[rank];
+    if (unit && member->unit > INT_MAX)
+        return fs_win_error(w, call, MPI_ERR_DISP,
+                            "the unit of rank %d is %ld; MPI_Win_shared_query_c can return it",
+                            rank, (long)member->unit);
     *size = mapped_size(w, rank);
     *base = w->block ? w->parts[rank] : member->map;
     if (unit)
-        *unit = member->unit;
+        *unit = (int)member->unit;
     else
         *wide_unit = member->unit;
+    /* From now on this rank's memory may be loaded in any epoch, the open one included. */
+    if (*size > 0 && !atomic_exchange(&w->target[rank].mapped, true)) {
+        w->any_mapped = true;
+        fs_access_open(w, rank);
+    }
     return MPI_SUCCESS;
 }
 

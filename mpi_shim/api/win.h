@@ -10,6 +10,7 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 
 /* Null unless the shim is in effect and has chosen the engine. */
 extern const struct fs_runtime *fs_shim __attribute__((visibility("hidden")));
@@ -29,8 +30,13 @@ enum fs_access {
 
 struct fs_target {
     _Atomic uint8_t access;
-    uint8_t mode; /* of its lock */
+    uint8_t mode;          /* of its lock */
+    _Atomic uint8_t epoch; /* counts its deferred locks */
+    atomic_bool mapped;    /* the program has a pointer to its memory, so loads need its lock too */
 };
+
+/* Where MPI_Win_lock_all stands with the members that it locks on first use. */
+enum fs_lazy_locks { FS_NO_LAZY_LOCKS, FS_LAZY_LOCKS_LEFT, FS_TAKING_LAZY_LOCKS };
 
 enum { FS_HINTS = 7, FS_HINT_LENGTH = 32 };
 
@@ -42,12 +48,17 @@ struct fs_win {
     atomic_int locks, null_locks; /* the second are on MPI_PROC_NULL */
     atomic_uint synchronisations;
 
-    /* One lock at a time is deferred: to this rank if it is not -1, by this thread. */
-    atomic_int deferred;
-    _Atomic pthread_t deferrer;
+    atomic_int references;  /* the handle's, and one for each struct fs_deferred_lock */
+    atomic_bool any_mapped; /* among the other ranks' targets */
+    atomic_int lazy_locks;  /* enum fs_lazy_locks */
+    _Atomic uint8_t lock_all_epoch;
+
+    /* The one operation that waits to leave with its lock: its rank, or -1. */
+    atomic_int stashed;
     struct {
         struct fs_transfer transfer;
         struct fs_layout target, source, result;
+        char operand[FS_LARGEST_ELEMENT];
     } stash;
 
     int *started, started_count; /* MPI_Win_start's ranks; null outside that epoch */
@@ -56,7 +67,8 @@ struct fs_win {
     MPI_Win handle;
     MPI_Group group;
     MPI_Aint size;
-    int unit, flavour, model;
+    int unit; /* for MPI_WIN_DISP_UNIT, which is an int: MPI_UNDEFINED if the unit is wider */
+    int flavour, model;
     char hints[FS_HINTS][FS_HINT_LENGTH]; /* empty for the default */
     /* MPI_Win_allocate_shared's block, and where each rank's part of it is. */
     char *block, **parts;
@@ -94,6 +106,12 @@ void fs_carriers_stop(void);
 /* These return an MPI error code. Releasing runs the program's attribute callbacks. */
 int fs_carrier_acquire(struct fs_win *w);
 int fs_carrier_release(struct fs_win *w);
+
+static inline void fs_win_release(struct fs_win *w)
+{
+    if (--w->references == 0)
+        free(w);
+}
 
 static inline int fs_peer_of(const struct fs_win *w, int rank)
 {

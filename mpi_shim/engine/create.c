@@ -6,6 +6,7 @@
 #include "mpi_shim/engine/regions.h"
 #include "mpi_shim/engine/stream.h"
 #include "mpi_shim/runtime/job.h"
+#include "mpi_shim/runtime/range_check.h"
 #include "mpi_shim/runtime/report.h"
 
 #include <stdlib.h>
@@ -36,7 +37,8 @@ static bool prepare(struct fs_engine_window *window, const struct fs_window_spec
                               .size = spec->size,
                               .peer = fs_job.rank,
                               .unit = spec->unit,
-                              .control = -1};
+                              .control = -1,
+                              .unchecked = spec->memory == FS_DYNAMIC && !fs_range_check_is_on()};
     if (spec->doomed || (spec->memory == FS_ALLOCATED && spec->size > 0 && !base))
         return false;
     if (spec->epochs && !add_control(window))

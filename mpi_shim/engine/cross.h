@@ -1,4 +1,4 @@
-/* Transfers to a node-mate's private memory, through the kernel's cross-memory attach. */
+/* Transfers to a node-mate's private memory, through its mailbox or through the kernel. */
 #ifndef FARSIDE_ENGINE_CROSS_H
 #define FARSIDE_ENGINE_CROSS_H
 

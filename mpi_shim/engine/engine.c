@@ -1,6 +1,7 @@
 #include "mpi_shim/engine/engine.h"
 
 #include "mpi_shim/engine/arena.h"
+#include "mpi_shim/engine/cma.h"
 #include "mpi_shim/engine/create.h"
 #include "mpi_shim/engine/cross.h"
 #include "mpi_shim/engine/direct.h"
@@ -9,6 +10,13 @@
 #include "mpi_shim/engine/regions.h"
 #include "mpi_shim/engine/segment.h"
 #include "mpi_shim/engine/stream.h"
+#include "mpi_shim/runtime/job.h"
+#include "mpi_shim/runtime/report.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 /* Attached memory can be of any kind, so the path is found for each transfer. */
 __attribute__((noinline)) static void transfer_dynamic(struct fs_window *window,
@@ -19,7 +27,8 @@ __attribute__((noinline)) static void transfer_dynamic(struct fs_window *window,
     char *there = fs_at(NULL, transfer->displacement);
     if (!fs_regions_cover(fs_control_of(window, transfer->rank), mate, transfer->displacement,
                           target)) {
-        window->faulted = true;
+        if (!window->member[transfer->rank].unchecked || !fs_cma_transfer(transfer, there, mate))
+            fs_window_set_fault(window, transfer->rank, (intptr_t)fs_at(there, target->low));
         return;
     }
     char *low = fs_at(there, target->low);
@@ -51,7 +60,30 @@ fs_ticket fs_engine_transfer(struct fs_window *window, const struct fs_transfer 
     return FS_DONE;
 }
 
-static void *share(MPI_Comm comm, int64_t size) { return fs_segment_share(comm, size, NULL); }
+/* A mapping starts on a page. For more, each member moves its own to an address that it reserves.
+ */
+static void *share(MPI_Comm comm, int64_t size, int64_t alignment)
+{
+    char *block = fs_segment_share(comm, size, NULL);
+    const int64_t page = sysconf(_SC_PAGESIZE), pages = (size + page - 1) & -page;
+    if (!block || alignment <= page)
+        return block;
+    char *space = mmap(NULL, pages + alignment, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (!fs_all(comm, space != MAP_FAILED)) {
+        if (space != MAP_FAILED)
+            munmap(space, pages + alignment);
+        munmap(block, size);
+        return NULL;
+    }
+    const int64_t before = -(intptr_t)space & (alignment - 1);
+    block = (char *)syscall(SYS_mremap, block, pages, pages, MREMAP_MAYMOVE | MREMAP_FIXED,
+                            space + before);
+    if (block == MAP_FAILED)
+        fs_die("cannot align a shared window: %s", strerror(errno));
+    munmap(space, before);
+    munmap(block + pages, alignment - before);
+    return block;
+}
 
 static void stop(void)
 {

@@ -41,14 +41,14 @@ struct fs_engine_window *fs_exposed(uint32_t key)
     return at < count && slots[at].key == key ? slots[at].window : NULL;
 }
 
-struct fs_window *fs_exposed_at_peer(int peer, uint32_t key)
+struct fs_window *fs_exposed_at_peer(int peer, uint32_t key, int *rank)
 {
     for (int at = 0; at < count; at++) {
         struct fs_window *window = slots[at].window ? &slots[at].window->common : NULL;
         if (!window || window->memory != FS_DYNAMIC || !window->member)
             continue;
-        for (int rank = 0; rank < window->size; rank++)
-            if (window->member[rank].peer == peer && window->member[rank].key == key)
+        for (*rank = 0; *rank < window->size; ++*rank)
+            if (window->member[*rank].peer == peer && window->member[*rank].key == key)
                 return window;
     }
     return NULL;

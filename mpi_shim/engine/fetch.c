@@ -68,11 +68,12 @@ static bool grant(struct fs_peer *peer, uint32_t token, bool late)
 }
 
 /* Origins check the bounds of other windows themselves, so only a dynamic one can fault. */
-static bool fault(const struct fs_peer *peer, uint32_t key)
+static bool fault(const struct fs_peer *peer, uint32_t key, int64_t address)
 {
-    struct fs_window *window = fs_exposed_at_peer(peer->id, key);
+    int rank;
+    struct fs_window *window = fs_exposed_at_peer(peer->id, key, &rank);
     if (window)
-        window->faulted = true;
+        fs_window_set_fault(window, rank, address);
     return window != NULL;
 }
 
@@ -87,7 +88,7 @@ static bool take_answer(struct fs_peer *peer, const struct fs_wire_answer *answe
     case FS_WIRE_LATE_GRANT:
         return grant(peer, answer->value, answer->kind == FS_WIRE_LATE_GRANT);
     case FS_WIRE_FAULT:
-        return fault(peer, answer->value);
+        return fault(peer, answer->value, *(const int64_t *)(answer + 1));
     default:
         return false;
     }
@@ -100,8 +101,7 @@ bool fs_fetch_take_reply(struct fs_peer *peer, char *message, int64_t bytes)
         return false;
     while (at < bytes) {
         const struct fs_wire_answer *answer = (struct fs_wire_answer *)(message + at);
-        at += (int64_t)sizeof *answer +
-              (answer->kind == FS_WIRE_DATA ? fs_wire_padded(answer->value) : 0);
+        at += fs_wire_answer_bytes(answer);
         if (at > bytes || !take_answer(peer, answer))
             return false;
     }

@@ -21,8 +21,7 @@ void fs_reply_send(struct fs_peer *peer)
 char *fs_reply_add(struct fs_peer *peer, enum fs_wire_answer_kind kind, uint32_t value)
 {
     const struct fs_wire_answer answer = {kind, value};
-    const int64_t size =
-        (int64_t)sizeof answer + (kind == FS_WIRE_DATA ? fs_wire_padded(value) : 0);
+    const int64_t size = fs_wire_answer_bytes(&answer);
     if (peer->reply) {
         /* A message that can go without a handshake is not grown into one that cannot. */
         const bool eager = peer->reply->used <= fs_eager_bytes && size <= fs_eager_bytes;
@@ -34,4 +33,9 @@ char *fs_reply_add(struct fs_peer *peer, enum fs_wire_answer_kind kind, uint32_t
     peer->reply->used += size;
     memcpy(at, &answer, sizeof answer);
     return at + sizeof answer;
+}
+
+void fs_reply_retract(struct fs_peer *peer, const char *payload)
+{
+    peer->reply->used = payload - sizeof(struct fs_wire_answer) - peer->reply->data;
 }

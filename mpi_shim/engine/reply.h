@@ -4,8 +4,10 @@
 
 #include "mpi_shim/engine/peer.h"
 
-/* Adds an answer. For FS_WIRE_DATA the result is where the `value` bytes go. */
+/* Adds an answer. The result is where its payload goes. */
 char *fs_reply_add(struct fs_peer *peer, enum fs_wire_answer_kind kind, uint32_t value);
+/* Takes back the last answer, given its payload. */
+void fs_reply_retract(struct fs_peer *peer, const char *payload);
 /* Sends the answers so far, if any, with the acknowledgement. */
 void fs_reply_send(struct fs_peer *peer);
 

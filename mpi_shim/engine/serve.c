@@ -1,6 +1,6 @@
 #include "mpi_shim/engine/serve.h"
 
-#include "mpi_shim/engine/direct.h"
+#include "mpi_shim/engine/cma.h"
 #include "mpi_shim/engine/exposure.h"
 #include "mpi_shim/engine/lock_queue.h"
 #include "mpi_shim/engine/regions.h"
@@ -83,6 +83,28 @@ static bool is_skipped(const struct fs_peer *peer, const struct fs_wire_record *
     return (record->flags & FS_WIRE_GUARDED) && peer->lock_deferred;
 }
 
+/* Returns false, having added nothing to the reply, if the window does not offer that memory. */
+static bool apply(struct fs_peer *peer, const struct fs_engine_window *window,
+                  struct fs_transfer *transfer)
+{
+    const bool inside = is_inside(window, transfer->target);
+    if (!inside && (!window->own.unchecked || transfer->target->size == 0))
+        return false;
+    const uint32_t bytes = (uint32_t)transfer->target->size;
+    char *base = (char *)window->own.base;
+    if (fs_has_result(transfer->action))
+        transfer->result = fs_reply_add(peer, FS_WIRE_DATA, bytes);
+    fs_before_copy();
+    if (inside) {
+        fs_direct_transfer(transfer, base, base, fs_node.mate);
+        return true;
+    }
+    const bool applied = fs_cma_transfer(transfer, base, fs_node.mate);
+    if (!applied && fs_has_result(transfer->action))
+        fs_reply_retract(peer, transfer->result);
+    return applied;
+}
+
 __attribute__((noinline)) static bool serve_transfer(struct fs_peer *peer,
                                                      struct fs_engine_window *window,
                                                      const struct fs_wire_record *record,
@@ -104,17 +126,16 @@ __attribute__((noinline)) static bool serve_transfer(struct fs_peer *peer,
     if (fs_has_source(&transfer) && !(transfer.source = take(reader, bytes)))
         return false;
 
-    const bool skipped = is_skipped(peer, record), applies = !skipped && is_inside(window, &target);
-    if (!skipped && !applies)
-        fs_reply_add(peer, FS_WIRE_FAULT, record->key);
-    if (fs_has_result(transfer.action))
-        transfer.result = fs_reply_add(peer, applies ? FS_WIRE_DATA : FS_WIRE_NO_DATA, bytes);
-    if (applies) {
-        fs_layout_contiguous(&flat, bytes);
-        fs_before_copy();
-        fs_direct_transfer(&transfer, (char *)window->own.base, (char *)window->own.base,
-                           fs_node.mate);
+    fs_layout_contiguous(&flat, bytes);
+    const bool skipped = is_skipped(peer, record);
+    if (!skipped && apply(peer, window, &transfer))
+        return true;
+    if (!skipped) {
+        const int64_t address = target.size ? target.low : record->offset;
+        memcpy(fs_reply_add(peer, FS_WIRE_FAULT, record->key), &address, sizeof address);
     }
+    if (fs_has_result(transfer.action))
+        fs_reply_add(peer, FS_WIRE_NO_DATA, bytes);
     return true;
 }
 
@@ -153,8 +174,9 @@ static bool serve_record(struct fs_peer *peer, struct reader *reader)
 {
     const struct fs_wire_record *record = take(reader, sizeof *record);
     struct fs_engine_window *window = record ? fs_exposed(record->key) : NULL;
+    /* Nobody waits for some unlocks, so one may come after its window has been freed. */
     if (!window)
-        return false;
+        return record && record->kind == FS_WIRE_UNLOCK;
     if (record->kind < FS_ACTIONS)
         return served_as_plain_put(window, record, reader) ||
                serve_transfer(peer, window, record, reader);

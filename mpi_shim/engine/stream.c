@@ -191,9 +191,6 @@ static fs_ticket issue_record(struct fs_peer *peer, const struct fs_window *wind
 {
     const fs_ticket ticket = next_ticket();
     record.key = window->member[rank].key;
-    /* A signal is its own news, so no flush waits a round trip for it. */
-    if (record.kind != FS_WIRE_SIGNAL)
-        fs_completion_owe(peer, ticket);
     return fs_send_record(peer, &record, ticket) ? FS_DONE : ticket;
 }
 
@@ -284,6 +281,7 @@ void fs_stream_lock(struct fs_window *window, int rank, enum fs_lock_mode mode,
     if (release)
         issue_record(peer, window, rank,
                      (struct fs_wire_record){FS_WIRE_UNLOCK, mode, .flags = FS_WIRE_GUARDED});
+    fs_completion_owe(peer, peer->issued);
     peer->to_ask = peer->issued;
     end_issue(peer, true);
 
@@ -294,13 +292,20 @@ void fs_stream_lock(struct fs_window *window, int rank, enum fs_lock_mode mode,
         fs_stream_unlock(window, rank, mode);
 }
 
+/* If the epoch's transfers are acknowledged already, the unlock has nothing left to confirm and no
+ * flush waits for it. That needs a target with a thread, which takes it in whatever it is doing. */
 void fs_stream_unlock(struct fs_window *window, int rank, enum fs_lock_mode mode)
 {
     struct fs_peer *peer = begin_issue(window, rank);
+    const bool confirmed =
+        peer->acknowledged.ticket >= peer->to_flush && progress_mode != FS_PROGRESS_NONE;
     issue_record(peer, window, rank, (struct fs_wire_record){.kind = FS_WIRE_UNLOCK, .op = mode});
-    end_issue(peer, false);
+    if (!confirmed)
+        fs_completion_owe(peer, peer->issued);
+    end_issue(peer, confirmed);
 }
 
+/* A signal is its own news, so no flush waits a round trip for it. */
 void fs_stream_signal(struct fs_window *window, int rank, int counter)
 {
     struct fs_peer *peer = begin_issue(window, rank);

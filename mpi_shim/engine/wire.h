@@ -49,7 +49,7 @@ enum fs_wire_answer_kind {
     FS_WIRE_NO_DATA,    /* the next `value` bytes of it were skipped or refused */
     FS_WIRE_GRANT,      /* `value` is the token; the guarded records were applied */
     FS_WIRE_LATE_GRANT, /* they were skipped */
-    FS_WIRE_FAULT,      /* a record lay outside the window whose key is `value` */
+    FS_WIRE_FAULT,      /* the window whose key is `value` lacks the 64-bit address that follows */
 };
 
 struct fs_wire_answer {
@@ -57,5 +57,14 @@ struct fs_wire_answer {
 };
 
 static inline int64_t fs_wire_padded(int64_t bytes) { return (bytes + 7) & ~INT64_C(7); }
+
+/* With its payload. */
+static inline int64_t fs_wire_answer_bytes(const struct fs_wire_answer *answer)
+{
+    const int64_t payload = answer->kind == FS_WIRE_DATA    ? fs_wire_padded(answer->value)
+                            : answer->kind == FS_WIRE_FAULT ? (int64_t)sizeof(int64_t)
+                                                            : 0;
+    return (int64_t)sizeof *answer + payload;
+}
 
 #endif

@@ -1,87 +1,118 @@
 #include "mpi_shim/runtime/mpi_finalize.h"
 
-#include "mpi_shim/runtime/clock.h"
-#include "mpi_shim/runtime/job.h"
-#include "mpi_shim/runtime/muster.h"
+#include "mpi_shim/runtime/finalize_callbacks.h"
+#include "mpi_shim/runtime/next.h"
+#include "mpi_shim/runtime/progress.h"
 #include "mpi_shim/runtime/report.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
 
-static int run_action(MPI_Comm comm, int keyval, void *action, void *extra)
+/* MPICH turns its locks off before it calls back, so by then no thread of ours may be inside it.
+ * The program's callbacks may still need that thread, so they are run beforehand. */
+#ifdef MPICH_VERSION
+enum { FINALIZES_UNLOCKED = true };
+#else
+enum { FINALIZES_UNLOCKED = false };
+#endif
+
+static struct action {
+    struct action *next;
+    void (*run)(void);
+} * actions;
+
+static atomic_int sessions;
+/* The program has called MPI_Finalize, but the library has not been told. */
+static atomic_bool postponed;
+
+static int run_actions(MPI_Comm comm, int keyval, void *value, void *extra)
 {
-    (void)comm, (void)keyval, (void)extra;
-    ((void (*)(void))action)();
+    (void)comm, (void)keyval, (void)value, (void)extra;
+    for (struct action *action; (action = actions); free(action)) {
+        actions = action->next;
+        action->run();
+    }
     return MPI_SUCCESS;
 }
 
-void fs_at_mpi_finalize(void (*action)(void))
+void fs_watch_mpi_finalize(void)
 {
+    static bool watching;
+    if (watching)
+        return;
+    watching = true;
     int keyval;
-    PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, run_action, &keyval, NULL);
-    PMPI_Comm_set_attr(MPI_COMM_SELF, keyval, (void *)action);
+    PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, run_actions, &keyval, NULL);
+    PMPI_Comm_set_attr(MPI_COMM_SELF, keyval, FS_OWN_ATTRIBUTE);
     PMPI_Comm_free_keyval(&keyval);
 }
 
-/* In MPI_Finalize, MPICH 4 over UCX's TCP transport asks each rank that it has sent to for a reply,
- * and stops answering once it has its own. So a rank hangs if another can finish before it has
- * asked. Two things prevent that: every rank has sent to every other, and so waits for it; and none
- * is still polling, and so answering, when the first begins. A barrier cannot ensure the second,
- * since ranks leave it at different times, but a muster can. Failing that, a pause is some help. */
-static struct {
-    MPI_Comm comm;
-    struct fs_muster muster;
-} * guarded;
-static int guarded_count;
-
-static bool library_is_affected(void)
+void fs_at_mpi_finalize(void (*run)(void))
 {
-#if defined MPICH_NUMVERSION && MPICH_NUMVERSION < 50000000
-    char version[MPI_MAX_LIBRARY_VERSION_STRING];
-    int length;
-    PMPI_Get_library_version(version, &length);
-    return strstr(version, "ch4:ucx") != NULL;
-#else
-    return false;
+    fs_watch_mpi_finalize();
+    struct action *action = fs_calloc(1, sizeof *action);
+    *action = (struct action){actions, run};
+    actions = action;
+}
+
+static int finalize(void)
+{
+    if (FINALIZES_UNLOCKED) {
+        fs_run_finalize_callbacks(MPI_COMM_WORLD);
+        fs_progress_forbid_thread();
+    }
+    return FS_NEXT(PMPI_Finalize)();
+}
+
+/* A session's windows outlive MPI_Finalize, but our communicators would not. So the library's
+ * MPI_Finalize waits for the last session to end. */
+FS_PUBLIC int PMPI_Finalize(void)
+{
+    if (FINALIZES_UNLOCKED || sessions > 0)
+        fs_run_finalize_callbacks(MPI_COMM_SELF);
+    if (sessions == 0 || !actions || postponed)
+        return finalize();
+    postponed = true;
+    return MPI_SUCCESS;
+}
+
+FS_REPLACEABLE int MPI_Finalize(void) { return FS_THROUGH_TOOLS(Finalize)(); }
+
+FS_PUBLIC int PMPI_Finalized(int *finalized)
+{
+    const int status = FS_NEXT(PMPI_Finalized)(finalized);
+    if (status == MPI_SUCCESS && postponed)
+        *finalized = true;
+    return status;
+}
+
+FS_REPLACEABLE int MPI_Finalized(int *finalized) { return FS_THROUGH_TOOLS(Finalized)(finalized); }
+
+#if MPI_VERSION >= 4
+
+FS_PUBLIC int PMPI_Session_init(MPI_Info info, MPI_Errhandler handler, MPI_Session *session)
+{
+    const int status = FS_NEXT(PMPI_Session_init)(info, handler, session);
+    sessions += status == MPI_SUCCESS;
+    return status;
+}
+
+FS_PUBLIC int PMPI_Session_finalize(MPI_Session *session)
+{
+    const int status = FS_NEXT(PMPI_Session_finalize)(session);
+    if (status == MPI_SUCCESS && --sessions == 0 && atomic_exchange(&postponed, false))
+        return finalize();
+    return status;
+}
+
+FS_REPLACEABLE int MPI_Session_init(MPI_Info info, MPI_Errhandler handler, MPI_Session *session)
+{
+    return FS_THROUGH_TOOLS(Session_init)(info, handler, session);
+}
+
+FS_REPLACEABLE int MPI_Session_finalize(MPI_Session *session)
+{
+    return FS_THROUGH_TOOLS(Session_finalize)(session);
+}
+
 #endif
-}
-
-static void greet_everyone(MPI_Comm comm, int rank, int size)
-{
-    for (int distance = 1; distance < size; distance++)
-        PMPI_Sendrecv(NULL, 0, MPI_BYTE, (rank + distance) % size, 0, NULL, 0, MPI_BYTE,
-                      (rank - distance + size) % size, 0, comm, MPI_STATUS_IGNORE);
-}
-
-static void settle(void)
-{
-    for (int i = 0; i < guarded_count; i++) {
-        greet_everyone(guarded[i].comm, guarded[i].muster.rank, guarded[i].muster.size);
-        PMPI_Barrier(guarded[i].comm);
-        PMPI_Comm_free(&guarded[i].comm);
-    }
-    for (int i = 0; i < guarded_count; i++)
-        if (!fs_muster_join(&guarded[i].muster))
-            fs_sleep(50 * FS_MILLISECOND);
-    free(guarded);
-}
-
-void fs_guard_mpi_finalize(void)
-{
-    static bool registered;
-    if (!registered)
-        fs_at_mpi_finalize(settle);
-    registered = true;
-    /* A large job with RDMA adapters is surely not on TCP, and cannot afford the greetings. */
-    if (fs_job.hosts == 1 || !library_is_affected() || (fs_job.rdma && fs_job.size > 256))
-        return;
-    for (int i = 0; i < guarded_count; i++) {
-        int relation;
-        PMPI_Comm_compare(guarded[i].comm, fs_job.comm, &relation);
-        if (relation != MPI_UNEQUAL)
-            return;
-    }
-    guarded = fs_realloc(guarded, guarded_count + 1, sizeof *guarded);
-    PMPI_Comm_dup(fs_job.comm, &guarded[guarded_count].comm);
-    guarded[guarded_count++].muster = fs_muster_new(fs_job.comm);
-}

@@ -1,14 +1,12 @@
-/* Work that has to be done when the program ends MPI. */
+/* The end of MPI. Farside stops only after the program's last callback has returned, and after its
+ * last session has ended. */
 #ifndef FARSIDE_RUNTIME_MPI_FINALIZE_H
 #define FARSIDE_RUNTIME_MPI_FINALIZE_H
 
-#include <stdbool.h>
+/* To be called as soon as MPI runs. MPI calls back in reverse order, so the first comes last. */
+void fs_watch_mpi_finalize(void);
 
-/* Calls `action` at the start of MPI_Finalize, while MPI still works; the latest comes first. */
+/* Calls `action` in MPI_Finalize, while MPI still works; the latest comes first. */
 void fs_at_mpi_finalize(void (*action)(void));
-
-/* Collective over the job. Sees to it that its ranks get through MPI_Finalize, after the actions
- * that are registered later. */
-void fs_guard_mpi_finalize(void);
 
 #endif

@@ -2,15 +2,25 @@
  * that arrives by its MPI_ name goes on to the next tool under that name, so the tool sees it. */
 #include "mpi_shim/runtime/mpi_init.h"
 
+#include "mpi_shim/runtime/mpi_finalize.h"
 #include "mpi_shim/runtime/next.h"
-#include "mpi_shim/runtime/progress.h"
 #include "mpi_shim/runtime/settings.h"
 
-/* A tool that is linked statically defines these names itself. */
-#define REPLACEABLE FS_PUBLIC __attribute__((weak))
+/* The level that the program asked for, which the outermost wrapper sees; -1 if none has. */
+static int requested = -1;
+
+bool fs_program_is_threaded(void)
+{
+    int level = requested;
+    if (level < 0)
+        PMPI_Query_thread(&level);
+    return level == MPI_THREAD_MULTIPLE;
+}
 
 static int raised(int required)
 {
+    if (requested < 0)
+        requested = required;
     const struct fs_settings settings = fs_settings_peek();
     const bool asked =
         settings.progress == FS_PROGRESS_THREAD || settings.progress == FS_PROGRESS_SPIN;
@@ -22,8 +32,10 @@ static int raised(int required)
 
 static int finish(int status)
 {
-    if (status == MPI_SUCCESS)
+    if (status == MPI_SUCCESS) {
+        fs_watch_mpi_finalize();
         fs_after_mpi_init();
+    }
     return status;
 }
 
@@ -33,7 +45,7 @@ FS_PUBLIC int PMPI_Init_thread(int *argc, char ***argv, int required, int *provi
     return finish(FS_NEXT(PMPI_Init_thread)(argc, argv, raised(required), provided));
 }
 
-REPLACEABLE int MPI_Init_thread(int *argc, char ***argv, int required, int *provided)
+FS_REPLACEABLE int MPI_Init_thread(int *argc, char ***argv, int required, int *provided)
 {
     fs_before_mpi_init();
     return finish(FS_NEXT(MPI_Init_thread)(argc, argv, raised(required), provided));
@@ -48,25 +60,11 @@ FS_PUBLIC int PMPI_Init(int *argc, char ***argv)
     return finish(FS_NEXT(PMPI_Init_thread)(argc, argv, MPI_THREAD_MULTIPLE, &provided));
 }
 
-REPLACEABLE int MPI_Init(int *argc, char ***argv)
+FS_REPLACEABLE int MPI_Init(int *argc, char ***argv)
 {
     /* In the MPI library the two names are one function. A tool's will call our PMPI_Init. */
     if (FS_NEXT(MPI_Init) == FS_NEXT(PMPI_Init))
         return PMPI_Init(argc, argv);
     fs_before_mpi_init();
     return finish(FS_NEXT(MPI_Init)(argc, argv));
-}
-
-/* MPICH 4.0 turns its locks off before it runs MPI_COMM_SELF's callbacks, so by then it is too late
- * to stop a thread that may be inside MPI. */
-FS_PUBLIC int PMPI_Finalize(void)
-{
-    fs_progress_end_thread();
-    return FS_NEXT(PMPI_Finalize)();
-}
-
-REPLACEABLE int MPI_Finalize(void)
-{
-    return FS_NEXT(MPI_Finalize) == FS_NEXT(PMPI_Finalize) ? PMPI_Finalize()
-                                                           : FS_NEXT(MPI_Finalize)();
 }

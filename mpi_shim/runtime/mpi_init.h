@@ -1,9 +1,15 @@
 /* Both libraries wrap MPI_Init and MPI_Init_thread, to raise the thread level for the progress
- * thread, and MPI_Finalize, to end it. Each library defines these two hooks. */
+ * thread. */
 #ifndef FARSIDE_RUNTIME_MPI_INIT_H
 #define FARSIDE_RUNTIME_MPI_INIT_H
 
-/* One start of MPI may pass through several wrappers, and so call a hook more than once. */
+#include <stdbool.h>
+
+/* Whether the program itself asked for MPI_THREAD_MULTIPLE. */
+bool fs_program_is_threaded(void);
+
+/* Each library defines these two hooks. One start of MPI may pass through several wrappers, and so
+ * call a hook more than once. */
 void fs_before_mpi_init(void);
 void fs_after_mpi_init(void);
 

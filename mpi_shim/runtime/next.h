@@ -3,6 +3,8 @@
 #define FARSIDE_RUNTIME_NEXT_H
 
 #define FS_PUBLIC __attribute__((visibility("default")))
+/* For an MPI_ name that a statically linked tool may define itself. */
+#define FS_REPLACEABLE FS_PUBLIC __attribute__((weak))
 
 /* The next definition in link order: another PMPI tool's, or the MPI library's. */
 void *fs_next_symbol(const char *name);
@@ -15,5 +17,10 @@ void *fs_next_symbol(const char *name);
             next_function = (__typeof__(&function))fs_next_symbol(#function); \
         (__typeof__(&function))next_function;                                 \
     })
+
+/* Where a call to one of our MPI_ names goes: to a tool that follows us, which hands it back by its
+ * PMPI_ name, or else straight to our own PMPI_ function. In the library the two names are one. */
+#define FS_THROUGH_TOOLS(name) \
+    (FS_NEXT(MPI_##name) == FS_NEXT(PMPI_##name) ? PMPI_##name : FS_NEXT(MPI_##name))
 
 #endif

@@ -1,6 +1,7 @@
 #include "mpi_shim/runtime/progress.h"
 
 #include "mpi_shim/runtime/clock.h"
+#include "mpi_shim/runtime/file_progress.h"
 #include "mpi_shim/runtime/job.h"
 #include "mpi_shim/runtime/next.h"
 #include "mpi_shim/runtime/report.h"
@@ -37,7 +38,7 @@ static bool (*_Atomic chore)(void);
 static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
 static pthread_t thread;
 static bool spinning;
-static atomic_bool running;
+static atomic_bool running, forbidden;
 static atomic_int waiters;
 static atomic_uint alarms;
 static _Atomic int64_t last_busy, last_visit, present_since;
@@ -121,6 +122,7 @@ static int64_t take_turn(void)
 
 static void *serve(void *unused)
 {
+    fs_skip_file_progress();
     prctl(PR_SET_TIMERSLACK, FS_MICROSECOND);
     for (unsigned heard = alarms; running; heard = alarms) {
         const struct timespec nap = {.tv_nsec = take_turn()};
@@ -159,13 +161,15 @@ void fs_progress_start(enum fs_activity (*poll)(void), int mode)
     if (!poller) {
         poller = poll;
         spinning = mode == FS_PROGRESS_SPIN;
-        if (mode != FS_PROGRESS_NONE)
+        if (mode != FS_PROGRESS_NONE && !forbidden)
             start_thread();
     }
     pthread_mutex_unlock(&starting);
 }
 
-void fs_progress_end_thread(void)
+bool fs_progress_has_thread(void) { return running; }
+
+static void end_thread(void)
 {
     if (!atomic_exchange(&running, false))
         return;
@@ -173,9 +177,15 @@ void fs_progress_end_thread(void)
     pthread_join(thread, NULL);
 }
 
+void fs_progress_forbid_thread(void)
+{
+    forbidden = true;
+    end_thread();
+}
+
 void fs_progress_stop(void)
 {
-    fs_progress_end_thread();
+    end_thread();
     poller = NULL;
     listener = NULL;
     chore = NULL;

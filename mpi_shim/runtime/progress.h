@@ -22,8 +22,9 @@ struct fs_awaited {
  * FS_PROGRESS_NONE, starts the thread. Later calls do nothing until fs_progress_stop. */
 void fs_progress_start(enum fs_activity (*poll)(void), int mode);
 void fs_progress_stop(void);
-/* Leaves the polling to callers. */
-void fs_progress_end_thread(void);
+/* Leaves the polling to callers, for good. */
+void fs_progress_forbid_thread(void);
+bool fs_progress_has_thread(void);
 
 /* More work for callers that wait, which others offer only while they know of one. */
 struct fs_listener {

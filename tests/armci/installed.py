@@ -10,7 +10,10 @@ from runner import MESSAGES, Setup, Test, execute, require
 
 from .script import running
 
-MPI_WRAPPERS = {f"{p}MPI_{name}" for p in ("", "P") for name in ("Init", "Init_thread", "Finalize")}
+WRAPPED = "Init Init_thread Finalize Finalized Comm_set_attr Attr_put".split()
+MPI_WRAPPERS = {f"{prefix}MPI_{name}" for prefix in ("", "P") for name in WRAPPED}
+SESSIONS = {f"{prefix}MPI_Session_{name}" for prefix in ("", "P") for name in ("init", "finalize")}
+LIBRARY_HOOKS = {"MPII_Comm_set_attr", "opal_progress_register", "opal_progress_unregister"}
 PROGRAMS = ["steps", "misuse", "profiling"]
 NOT_IN_STEPS = {"misuse", "profiling", "saboteur", "pmpi_tool", "support"}
 
@@ -27,9 +30,9 @@ def symbols(path: Path, which: str) -> set[str]:
 
 
 def exported_names(setup: Setup) -> None:
-    expected = declared(setup) | MPI_WRAPPERS
+    expected = declared(setup) | MPI_WRAPPERS | LIBRARY_HOOKS
     actual = symbols(setup.prefix / "lib/libarmci.so", "--defined-only")
-    missing, extra = sorted(expected - actual), sorted(actual - expected)
+    missing, extra = sorted(expected - actual), sorted(actual - expected - SESSIONS)
     require(not missing and not extra, f"missing: {missing}\nnot in the headers: {extra}")
 
 

@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from armci.installed import LIBRARY_HOOKS
 from runner import MESSAGES, NATIVE, SHARED, Job, Place, Setup, Skip, Test, execute, require
 
 NO_THREAD = Place("no-thread", {**MESSAGES.env, "FARSIDE_PROGRESS": "none"})
@@ -67,7 +68,8 @@ def exported_names(setup: Setup) -> None:
     listing = execute(["nm", "--dynamic", "--defined-only", library(setup)]).output
     names = {line.split()[-1] for line in listing.splitlines()}
     strays = {name for name in names if not re.match(r"P?MPI_|p?mpi_|pmpir_", name)}
-    require(strays == {"farside_shared_runtime"}, f"besides MPI's names: {sorted(strays)}")
+    expected = {"farside_shared_runtime", *LIBRARY_HOOKS}
+    require(strays == expected, f"besides MPI's names: {sorted(strays)}")
 
     calls = """Alloc_mem Free_mem Put Get Accumulate Get_accumulate Fetch_and_op Compare_and_swap
         Rput Rget Raccumulate Rget_accumulate Win_create Win_allocate Win_allocate_shared

@@ -1,0 +1,1 @@
+"""Programs that work without Farside, and must go on working with it."""
