@@ -77,10 +77,20 @@ static void repack(const char *call, bool to_buffer, void *patch, int levels, co
         return;
     fs_check_pointer(call, "the patch", patch);
     fs_check_pointer(call, "the buffer", buffer);
-    if (to_buffer)
-        fs_apply(fs_kernel_copy(), NULL, buffer, &flat, patch, &strided);
-    else
-        fs_apply(fs_kernel_copy(), NULL, patch, &strided, buffer, &flat);
+    /* A patch may be packed or unpacked in place. */
+    const bool staged = fs_layouts_may_overlap(patch, &strided, buffer, &flat);
+    char *packed = staged ? fs_staging_buffer(call, flat.size) : buffer;
+    if (to_buffer) {
+        fs_apply(fs_kernel_copy(), NULL, packed, &flat, patch, &strided);
+        if (staged)
+            memcpy(buffer, packed, flat.size);
+    } else {
+        if (staged)
+            memcpy(packed, buffer, flat.size);
+        fs_apply(fs_kernel_copy(), NULL, patch, &strided, packed, &flat);
+    }
+    if (staged)
+        free(packed);
 }
 
 void armci_write_strided(void *patch, int levels, int stride[], int count[], char *buffer)

@@ -1,4 +1,36 @@
+/* The rare cases of a transfer, kept out of line: many dimensions, and sides that overlap. */
 #include "armci/transfer.h"
+
+#include "strided/cursor.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+char *fs_staging_buffer(const char *call, int64_t bytes)
+{
+    char *buffer = malloc(bytes);
+    if (!buffer)
+        fs_die("%s: the source and the destination may overlap, and there is no memory for a copy "
+               "of the %" PRId64 " bytes; move them in smaller parts",
+               call, bytes);
+    return buffer;
+}
+
+/* It always blocks, so that the buffer can be freed here. */
+static void issue_staged(struct fs_call call, const struct fs_block *block, void *here,
+                         const struct fs_layout *local, void *there, const struct fs_layout *target)
+{
+    char *buffer = fs_staging_buffer(call.name, local->size);
+    struct fs_layout flat;
+    fs_layout_contiguous(&flat, local->size);
+    call.nonblocking = false;
+    if (call.action != FS_GET)
+        fs_apply(fs_armci.runtime->copy, NULL, buffer, &flat, here, local);
+    fs_issue(&call, block, buffer, buffer, &flat, there, target);
+    if (call.action == FS_GET)
+        fs_apply(fs_armci.runtime->copy, NULL, here, local, buffer, &flat);
+    free(buffer);
+}
 
 int fs_transfer_patch(struct fs_call call, void *src, const int *src_stride, void *dst,
                       const int *dst_stride, const int *count, int levels)
@@ -16,6 +48,9 @@ int fs_transfer_patch(struct fs_call call, void *src, const int *src_stride, voi
     const struct fs_block block =
         fs_block_of(call.name, call.proc, (uintptr_t)fs_at(there, target.low),
                     (uint64_t)target.high - (uint64_t)target.low);
-    fs_issue(&call, &block, here, here, &local, there, &target);
+    if (fs_layouts_may_overlap(here, &local, there, &target) && fs_shares_addresses(call.proc))
+        issue_staged(call, &block, here, &local, there, &target);
+    else
+        fs_issue(&call, &block, here, here, &local, there, &target);
     return 0;
 }

@@ -1,12 +1,22 @@
 /* The one path from a put, get or accumulate of any shape to the window interface. It is inline,
- * so that each entry keeps only the branches that it needs. */
+ * so that each entry keeps only the branches that it needs.
+ *
+ * A call behaves as if it read all of its arguments and data before it wrote anything. The scale,
+ * counts and strides are copied on entry, and data that may be overwritten goes through a buffer.
+ */
 #ifndef FARSIDE_ARMCI_TRANSFER_H
 #define FARSIDE_ARMCI_TRANSFER_H
 
 #include "armci/directory.h"
+#include "armci/domain.h"
 #include "armci/handle.h"
 
 #define FS_INLINE static inline __attribute__((always_inline))
+
+/* Room for one element of any of ARMCI's types. */
+struct fs_scale {
+    uint64_t words[2];
+};
 
 /* What a call does, apart from the bytes that it does it to. */
 struct fs_call {
@@ -15,7 +25,8 @@ struct fs_call {
     enum fs_action action;
     enum fs_op op;
     enum fs_element element;
-    const void *operand;
+    const void *operand; /* of a compare-and-swap */
+    struct fs_scale scale;
     enum fs_urgency urgency;
     bool nonblocking;
     armci_hdl_t *handle;
@@ -44,6 +55,18 @@ FS_INLINE bool fs_is_one(int datatype, const void *scale)
     return datatype == ARMCI_ACC_INT ? *(const int *)scale == 1 : *(const long *)scale == 1;
 }
 
+FS_INLINE struct fs_scale fs_scale_of(int datatype, const void *scale)
+{
+    struct fs_scale copy = {{0}};
+    if (datatype == ARMCI_ACC_INT || datatype == ARMCI_ACC_FLT)
+        memcpy(copy.words, scale, sizeof(int));
+    else if (datatype == ARMCI_ACC_DCP)
+        memcpy(copy.words, scale, 2 * sizeof(double));
+    else
+        memcpy(copy.words, scale, sizeof(double));
+    return copy;
+}
+
 FS_INLINE struct fs_call fs_acc_call(const char *name, int proc, int datatype, const void *scale)
 {
     static const enum fs_element elements[] = {
@@ -54,12 +77,14 @@ FS_INLINE struct fs_call fs_acc_call(const char *name, int proc, int datatype, c
     if ((unsigned)datatype > ARMCI_ACC_DCP)
         fs_die("%s: type %d is not one of ARMCI_ACC_INT to ARMCI_ACC_DCP", name, datatype);
     fs_check_pointer(name, "the scale", scale);
-    return (struct fs_call){.name = name,
-                            .proc = proc,
-                            .action = FS_ACCUMULATE,
-                            .op = fs_is_one(datatype, scale) ? FS_SUM : FS_ADD_SCALED,
-                            .element = elements[datatype],
-                            .operand = scale};
+    struct fs_call call = {.name = name,
+                           .proc = proc,
+                           .action = FS_ACCUMULATE,
+                           .op = fs_is_one(datatype, scale) ? FS_SUM : FS_ADD_SCALED,
+                           .element = elements[datatype]};
+    if (call.op == FS_ADD_SCALED)
+        call.scale = fs_scale_of(datatype, scale);
+    return call;
 }
 
 /* It starts at once, so that it travels while the caller computes, unless it is to aggregate. */
@@ -112,6 +137,13 @@ FS_INLINE void fs_issue(const struct fs_call *call, const struct fs_block *block
                         const void *source, void *result, const struct fs_layout *local,
                         const void *remote, const struct fs_layout *target)
 {
+    /* Handing out an address inside the call would keep the whole of it in memory. */
+    struct fs_scale scale;
+    const void *operand = call->operand;
+    if (call->op == FS_ADD_SCALED) {
+        scale = call->scale;
+        operand = &scale;
+    }
     const struct fs_transfer transfer = {.action = call->action,
                                          .op = call->op,
                                          .element = call->element,
@@ -122,22 +154,36 @@ FS_INLINE void fs_issue(const struct fs_call *call, const struct fs_block *block
                                          .source_layout = local,
                                          .result_layout = local,
                                          .source = source,
-                                         .operand = call->operand,
+                                         .operand = operand,
                                          .result = result};
     fs_conclude(call, fs_armci.runtime->backend.transfer(block->window, &transfer));
 }
 
+/* Whether an address of that rank's names the same memory here. Any other rank's may equal one of
+ * ours by chance. */
+static inline bool fs_shares_addresses(int proc)
+{
+    return proc / fs_domain_size() == fs_armci.rank / fs_domain_size();
+}
+
 /* Up to two dimensions, none empty, and the target's stride not negative. Nearly every call is of
- * this kind, and on a node a put or get then needs no layout. */
-FS_INLINE int fs_transfer_rows(const struct fs_call *call, struct fs_rows src, struct fs_rows dst,
-                               int64_t run, int64_t count)
+ * this kind, and on a node a put or get then needs no layout. Returns false, having done nothing,
+ * if the two sides may overlap. */
+FS_INLINE bool fs_transfer_rows(const struct fs_call *call, struct fs_rows src, struct fs_rows dst,
+                                int64_t run, int64_t count)
 {
     const bool get = call->action == FS_GET;
     const struct fs_rows local = get ? dst : src, remote = get ? src : dst;
     fs_check_pointer(call->name, "the local buffer", local.at);
-    const struct fs_block block = fs_block_of(call->name, call->proc, (uintptr_t)remote.at,
-                                              (count - 1) * remote.stride + run);
-    if (block.map && call->action <= FS_GET) {
+    const int64_t reach = (count - 1) * remote.stride + run;
+    const struct fs_block block = fs_block_of(call->name, call->proc, (uintptr_t)remote.at, reach);
+    const bool is_copy = block.map && call->action <= FS_GET;
+    /* fs_copy_run allows for an overlap itself. */
+    if (!(is_copy && count == 1) &&
+        __builtin_expect(
+            fs_ranges_overlap(local.at, (count - 1) * local.stride + run, remote.at, reach), false))
+        return false;
+    if (is_copy) {
         (get ? &src : &dst)->at = block.map + ((uintptr_t)remote.at - block.base);
         fs_before_copy();
         if (count == 1)
@@ -145,7 +191,7 @@ FS_INLINE int fs_transfer_rows(const struct fs_call *call, struct fs_rows src, s
         else
             fs_armci.runtime->copy(&(struct fs_rows){dst.at, dst.stride, NULL},
                                    &(struct fs_rows){src.at, src.stride, NULL}, run, count, NULL);
-        return 0;
+        return true;
     }
     struct fs_layout target, other;
     const bool alike = count == 1 || local.stride == remote.stride;
@@ -153,20 +199,23 @@ FS_INLINE int fs_transfer_rows(const struct fs_call *call, struct fs_rows src, s
     if (!alike)
         fs_layout_rows(&other, run, count, local.stride);
     fs_issue(call, &block, local.at, local.at, alike ? &target : &other, remote.at, &target);
-    return 0;
+    return true;
 }
 
-/* Any other strided transfer, and all that are refused for their shape. */
+/* A buffer for data that a call could overwrite before it has read it, or the end of the job. */
+char *fs_staging_buffer(const char *call, int64_t bytes);
+
+/* Any other transfer, and all that are refused for their shape. */
 int fs_transfer_patch(struct fs_call call, void *src, const int *src_stride, void *dst,
                       const int *dst_stride, const int *count, int levels);
 
 FS_INLINE int fs_contiguous(struct fs_call call, void *src, void *dst, int bytes)
 {
     fs_check_row(&call, bytes);
-    if (bytes == 0)
+    if (bytes == 0 ||
+        fs_transfer_rows(&call, (struct fs_rows){.at = src}, (struct fs_rows){.at = dst}, bytes, 1))
         return 0;
-    return fs_transfer_rows(&call, (struct fs_rows){.at = src}, (struct fs_rows){.at = dst}, bytes,
-                            1);
+    return fs_transfer_patch(call, src, NULL, dst, NULL, (const int[]){bytes}, 0);
 }
 
 FS_INLINE int fs_strided(struct fs_call call, void *src, const int *src_stride, void *dst,
@@ -179,10 +228,12 @@ FS_INLINE int fs_strided(struct fs_call call, void *src, const int *src_stride, 
         to.stride = *dst_stride;
         rows = count[1];
     }
-    if (rows <= 0 || !count || count[0] <= 0 || (from.stride | to.stride) < 0)
-        return fs_transfer_patch(call, src, src_stride, dst, dst_stride, count, levels);
-    fs_check_row(&call, count[0]);
-    return fs_transfer_rows(&call, from, to, count[0], rows);
+    if (rows > 0 && count && count[0] > 0 && (from.stride | to.stride) >= 0) {
+        fs_check_row(&call, count[0]);
+        if (fs_transfer_rows(&call, from, to, count[0], rows))
+            return 0;
+    }
+    return fs_transfer_patch(call, src, src_stride, dst, dst_stride, count, levels);
 }
 
 /* One element: combines *source into *remote and returns the old value in *result. */

@@ -84,11 +84,11 @@ int PARMCI_Rmw(int op, void *local, void *remote, int increment, int proc)
     fs_check_pointer(name, "the local buffer", local);
     const bool wide = op == ARMCI_FETCH_AND_ADD_LONG || op == ARMCI_SWAP_LONG;
     const bool swap = op == ARMCI_SWAP || op == ARMCI_SWAP_LONG;
-    /* The source is a copy, since a swap's result overwrites it. */
+    /* MPI wants source, result and target apart, and `local` can be all three. */
     union {
         int narrow;
         long wide;
-    } source;
+    } source, old;
     if (wide)
         source.wide = swap ? *(long *)local : increment;
     else
@@ -97,7 +97,8 @@ int PARMCI_Rmw(int op, void *local, void *remote, int increment, int proc)
                                       .proc = proc,
                                       .op = swap ? FS_REPLACE : FS_SUM,
                                       .element = wide ? FS_INT64 : FS_INT32},
-                     &source, local, remote);
+                     &source, &old, remote);
+    fs_copy_run(local, &old, wide ? sizeof old.wide : sizeof old.narrow);
     return 0;
 }
 FS_PROFILED(ARMCI_Rmw);

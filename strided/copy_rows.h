@@ -85,11 +85,13 @@ static void copy_rows(const struct fs_rows *dst, const struct fs_rows *src, int6
                       int64_t count, const void *operand)
 {
     (void)operand;
+    /* A lone row may overlap its source, which copy_blocks does not allow for. */
+    const int64_t longest_inline = count == 1 ? BLOCK - 1 : LONGEST_INLINE_ROW;
     if (run == 8)
         FOR_EACH_SHORT_ROW(memmove(to, from, 8));
     else if (run == 4)
         FOR_EACH_SHORT_ROW(memmove(to, from, 4));
-    else if (run > LONGEST_INLINE_ROW || run < 4)
+    else if (run > longest_inline || run < 4)
         FOR_EACH_ROW(memmove(to, from, run));
     else if (run >= BLOCK)
         FOR_EACH_SHORT_ROW(copy_blocks(to, from, run));

@@ -56,6 +56,21 @@ static inline bool fs_layout_is_contiguous(const struct fs_layout *layout)
     return layout->levels == 0 && layout->listed == 0;
 }
 
+/* Whether two ranges of addresses share a byte. Neither is empty. */
+static inline bool fs_ranges_overlap(const void *a, uint64_t a_bytes, const void *b,
+                                     uint64_t b_bytes)
+{
+    return (uintptr_t)a - (uintptr_t)b + (a_bytes - 1) < b_bytes + (a_bytes - 1);
+}
+
+/* Whether the bounds of two layouts overlap, which they also do if the rows only interleave. */
+static inline bool fs_layouts_may_overlap(const void *a_base, const struct fs_layout *a,
+                                          const void *b_base, const struct fs_layout *b)
+{
+    return fs_ranges_overlap(fs_at(a_base, a->low), (uint64_t)a->high - (uint64_t)a->low,
+                             fs_at(b_base, b->low), (uint64_t)b->high - (uint64_t)b->low);
+}
+
 /* Copies only the levels in use. Lists stay borrowed. */
 static inline void fs_layout_assign(struct fs_layout *copy, const struct fs_layout *layout)
 {

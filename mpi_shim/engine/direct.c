@@ -11,14 +11,29 @@ void fs_origin_start(struct fs_origin *origin, const struct fs_transfer *transfe
         fs_cursor_start(&origin->result, transfer->result, transfer->result_layout);
 }
 
+/* The result of a one-element fetch may be the variable that holds its operand or its source, as in
+ * a compare-and-swap loop. So the old value is set aside, and stored after those have been read. */
+static bool stores_result_last(const struct fs_transfer *transfer)
+{
+    return transfer->action == FS_FETCH && fs_has_source(transfer) &&
+           transfer->target->size == fs_element_size[transfer->element];
+}
+
 void fs_origin_apply(struct fs_origin *origin, struct fs_strip strip)
 {
     const struct fs_transfer *transfer = origin->transfer;
-    if (fs_has_result(transfer->action))
-        fs_cursor_write(&origin->result, strip, fs_kernel_for(transfer->element, FS_REPLACE));
+    fs_kernel *copy = fs_kernel_for(transfer->element, FS_REPLACE);
+    const bool result_last = stores_result_last(transfer);
+    char old[FS_LARGEST_ELEMENT];
+    if (result_last)
+        fs_copy_run(old, fs_row(&strip.rows, 0), strip.run);
+    else if (fs_has_result(transfer->action))
+        fs_cursor_write(&origin->result, strip, copy);
     if (fs_has_source(transfer))
         fs_cursor_read(&origin->source, strip, fs_kernel_for(transfer->element, transfer->op),
                        transfer->operand);
+    if (result_last)
+        fs_cursor_write(&origin->result, fs_strip_flat(old, strip.run), copy);
 }
 
 __attribute__((noinline)) static void by_stripes(const struct fs_transfer *transfer, char *here,
@@ -68,8 +83,39 @@ static void accumulate_rows(const struct fs_transfer *transfer, char *here, char
     }
 }
 
+/* Copies what a fetch found to its result. MPI_SHORT_INT has a gap that must be left alone. */
+static inline void store_result(const struct fs_transfer *transfer, const char *found)
+{
+    const struct fs_layout *target = transfer->target, *result = transfer->result_layout;
+    if (transfer->element != FS_SHORT_INT && fs_layout_is_contiguous(target) &&
+        fs_layout_is_contiguous(result))
+        fs_copy_run(fs_at(transfer->result, result->offset), fs_at(found, target->offset),
+                    target->size);
+    else
+        fs_extract(fs_kernel_for(transfer->element, FS_REPLACE), transfer->result, result, found,
+                   target);
+}
+
+/* One element is guarded by the lock of its first byte, even if it ends in the next stripe. */
+static void fetch_element(const struct fs_transfer *transfer, char *here, char *there, int mate)
+{
+    const struct fs_layout *target = transfer->target;
+    struct fs_futex *lock = fs_stripe_lock(mate, fs_at(there, target->low));
+    char old[FS_LARGEST_ELEMENT];
+    fs_futex_lock(lock);
+    fs_copy_run(old, fs_at(here, target->low), target->size);
+    fs_apply(fs_kernel_for(transfer->element, transfer->op), transfer->operand, here, target,
+             transfer->source, transfer->source_layout);
+    fs_futex_unlock(lock);
+    store_result(transfer, fs_at(old, -target->low));
+}
+
 void fs_direct_atomic(const struct fs_transfer *transfer, char *here, char *there, int mate)
 {
+    if (stores_result_last(transfer)) {
+        fetch_element(transfer, here, there, mate);
+        return;
+    }
     const struct fs_layout *target = transfer->target;
     const char *low = fs_at(there, target->low);
     if (fs_stripe_of(low) != fs_stripe_of(fs_at(there, target->high - 1))) {
@@ -82,13 +128,8 @@ void fs_direct_atomic(const struct fs_transfer *transfer, char *here, char *ther
     }
     struct fs_futex *lock = fs_stripe_lock(mate, low);
     fs_futex_lock(lock);
-    if (transfer->action == FS_FETCH && transfer->element != FS_SHORT_INT &&
-        fs_layout_is_contiguous(target) && fs_layout_is_contiguous(transfer->result_layout))
-        fs_copy_run(fs_at(transfer->result, transfer->result_layout->offset),
-                    fs_at(here, target->offset), target->size);
-    else if (transfer->action == FS_FETCH)
-        fs_extract(fs_kernel_for(transfer->element, FS_REPLACE), transfer->result,
-                   transfer->result_layout, here, target);
+    if (transfer->action == FS_FETCH)
+        store_result(transfer, here);
     if (fs_has_source(transfer))
         fs_apply(fs_kernel_for(transfer->element, transfer->op), transfer->operand, here, target,
                  transfer->source, transfer->source_layout);

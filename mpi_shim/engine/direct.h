@@ -28,7 +28,7 @@ struct fs_origin {
 };
 
 void fs_origin_start(struct fs_origin *origin, const struct fs_transfer *transfer);
-/* Copies the strip to the result if there is one, and then combines the source into it. */
+/* Copies the strip to the result if there is one, and combines the source into the strip. */
 void fs_origin_apply(struct fs_origin *origin, struct fs_strip strip);
 
 #endif

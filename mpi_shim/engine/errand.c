@@ -113,7 +113,7 @@ bool fs_errand_share(const struct fs_transfer *transfer, char *there, int mate)
                         .element = transfer->element};
     struct errand *errand = node_errand();
     if (!in_arenas(rest.target) || !in_arenas(rest.local) ||
-        (rest.target < rest.local + rest.bytes && rest.local < rest.target + rest.bytes) ||
+        fs_ranges_overlap(rest.target, rest.bytes, rest.local, rest.bytes) ||
         !fs_node_change(&errand->state, EMPTY, HELD))
         return false;
     if (transfer->op >= FS_COMPARE_SWAP)

@@ -32,6 +32,29 @@ static void complete(struct slice *slice, const struct region *region)
     slice->open = false;
 }
 
+/* A transfer to the caller with both sides in the actor's slice, and an accumulate's scale in its
+ * destination. The data is fresh, since sums of sums would soon be too large to be exact. */
+static void transfer_in_place(struct actor *actor, struct slice *slice, const struct region *region)
+{
+    struct transfer *transfer = &slice->transfer;
+    const size_t bytes = (size_t)region->slice_bytes;
+    char *own = region->block[test_rank] + actor->id * bytes;
+    numbers_fill(region->type, slice->model, bytes, test_random(&actor->random));
+    if (transfer->action == ACCUMULATE) {
+        number_store(region->type, slice->model + transfer->remote.offset, transfer->scale);
+        transfer->scale_at = own + transfer->remote.offset;
+    }
+    ARMCI_Put(slice->model, own, region->slice_bytes, test_rank);
+    ARMCI_Fence(test_rank);
+    transfer_apply_in_place(transfer, slice->model, bytes);
+
+    slice->ticket = (struct ticket){pick(actor, STYLES), test_rank, {{0}}};
+    transfer_start(transfer, own, own, &slice->ticket);
+    transfer_finish(&slice->ticket);
+    ARMCI_Fence(test_rank);
+    expect_same(own, slice->model, bytes, "a slice that was both source and destination");
+}
+
 static void transfer_something(struct actor *actor, int rank, int index)
 {
     static const enum action actions[] = {PUT, PUT, ACCUMULATE, ACCUMULATE, GET};
@@ -51,6 +74,10 @@ static void transfer_something(struct actor *actor, int rank, int index)
     if (transfer->form != CONTIGUOUS)
         transfer->levels = pick(actor, pick(actor, 4) ? 3 : ARMCI_MAX_STRIDE_LEVEL + 1);
     transfer_randomize(transfer, &actor->random, part_bytes(region->type), region->slice_bytes);
+    if (rank == test_rank && pick(actor, 8) == 0) {
+        transfer_in_place(actor, slice, region);
+        return;
+    }
 
     struct span span = local_span(transfer, region);
     numbers_fill(region->type, slice->buffer + span.start, span.bytes, test_random(&actor->random));

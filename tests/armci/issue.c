@@ -17,6 +17,11 @@ struct call {
     ((call)->blocking ? ARMCI_##name(__VA_ARGS__, (call)->proc) \
                       : ARMCI_Nb##name(__VA_ARGS__, (call)->proc, (call)->handle))
 
+static void *scale_of(struct call *call)
+{
+    return call->transfer.scale_at ? call->transfer.scale_at : call->scale;
+}
+
 static int call_contiguous(struct call *call)
 {
     struct transfer *t = &call->transfer;
@@ -25,7 +30,7 @@ static int call_contiguous(struct call *call)
         return CALL(call, Put, local, remote, t->count[0]);
     if (t->action == GET)
         return CALL(call, Get, remote, local, t->count[0]);
-    return CALL(call, Acc, t->type, call->scale, local, remote, t->count[0]);
+    return CALL(call, Acc, t->type, scale_of(call), local, remote, t->count[0]);
 }
 
 static int call_strided(struct call *call)
@@ -38,7 +43,7 @@ static int call_strided(struct call *call)
         return CALL(call, PutS, local, near, remote, far, t->count, t->levels);
     if (t->action == GET)
         return CALL(call, GetS, remote, far, local, near, t->count, t->levels);
-    return CALL(call, AccS, t->type, call->scale, local, near, remote, far, t->count, t->levels);
+    return CALL(call, AccS, t->type, scale_of(call), local, near, remote, far, t->count, t->levels);
 }
 
 static int call_vector(struct call *call)
@@ -56,7 +61,7 @@ static int call_vector(struct call *call)
                               {from + first, to + first, t->count[0], rows - first}};
     int status = t->action == PUT   ? CALL(call, PutV, vectors, 2)
                  : t->action == GET ? CALL(call, GetV, vectors, 2)
-                                    : CALL(call, AccV, t->type, call->scale, vectors, 2);
+                                    : CALL(call, AccV, t->type, scale_of(call), vectors, 2);
     explicit_bzero(vectors, sizeof vectors);
     explicit_bzero(from, bytes);
     free(from);

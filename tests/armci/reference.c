@@ -47,6 +47,16 @@ void transfer_apply(const struct transfer *transfer, char *local, char *remote)
     }
 }
 
+void transfer_apply_in_place(const struct transfer *transfer, char *block, size_t bytes)
+{
+    char *before = memcpy(test_alloc(bytes), block, bytes);
+    if (transfer->action == GET)
+        transfer_apply(transfer, block, before);
+    else
+        transfer_apply(transfer, before, block);
+    free(before);
+}
+
 /* A stride for repeating `extent` bytes: dense, a multiple of the stride below, or neither. */
 static int random_stride(uint64_t *state, int extent, int below, int alignment)
 {

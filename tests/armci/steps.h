@@ -18,6 +18,9 @@
     X(every_call_and_style) X(accumulate_types) X(accumulate_unaligned) X(streamed_patches) \
     X(zero_counts) X(strided_get_then_wait) X(local_copies) \
     /* vectors.c */ X(vector_duplicates) X(vector_across_allocations) X(vector_at_odd_addresses) \
+    /* aliasing.c */ X(scale_inside_the_destination) X(sides_that_overlap) \
+    X(a_gather_over_its_own_pointers) X(transfers_over_their_own_descriptors) \
+    X(rmw_into_its_own_word) X(packing_in_place) \
     /* atomics.c */ X(single_values) X(rmw_operations) X(tickets_are_unique) \
     X(swaps_lose_nothing) X(contended_accumulates) X(rmw_against_accumulate) \
     /* ordering.c */ X(blocking_calls_keep_order) X(fences_complete_remotely) \

@@ -25,6 +25,8 @@ struct transfer {
     /* A vector call has one segment for each row, and pairs local row i with remote row
      * i * (skip + 1), going round. That shuffles the rows, and can repeat them. */
     int skip;
+    /* If not null, the scale is passed at this address, which already holds its value. */
+    void *scale_at;
 };
 
 /* Where one row starts on each side. */
@@ -48,6 +50,8 @@ struct row transfer_row(const struct transfer *transfer, int index);
 size_t transfer_end(const struct transfer *transfer, const struct side *side);
 /* The reference, on private memory. */
 void transfer_apply(const struct transfer *transfer, char *local, char *remote);
+/* The same with both sides in one block of `bytes`: all is read before anything is written. */
+void transfer_apply_in_place(const struct transfer *transfer, char *block, size_t bytes);
 
 /* Calls the library, and wipes the call's descriptors as soon as it returns. */
 void transfer_start(const struct transfer *transfer, char *local, char *remote,

@@ -12,7 +12,7 @@ SHIM_TEST_LIBS = tests/shim/libsupport.la $(MPI_TEST_LIBS)
 tests_shim_rma_SOURCES = tests/shim/active.c tests/shim/atomics.c tests/shim/attributes.c \
 	tests/shim/datatypes.c tests/shim/dynamic.c tests/shim/errors.c tests/shim/large_counts.c \
 	tests/shim/passive.c tests/shim/progress.c tests/shim/requests.c tests/shim/shared.c \
-	tests/shim/blocking.c tests/shim/trials.c tests/shim/windows.c
+	tests/shim/blocking.c tests/shim/trials.c tests/shim/windows.c tests/shim/aliasing.c
 tests_shim_rma_LDADD = $(SHIM_TEST_LIBS)
 tests_shim_rma_LDFLAGS = $(TEST_LINK)
 

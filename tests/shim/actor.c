@@ -180,6 +180,18 @@ static bool allowed(const struct transfer *t, enum use use, bool room_for_result
            !(t->element->family == FLOATING && t->op == PROD);
 }
 
+/* Gives one buffer two roles where MPI allows that, which must not change the outcome. */
+static void share_buffers(struct actor *actor, struct transfer *t)
+{
+    const size_t extent = t->element->extent;
+    if (t->call == COMPARE_AND_SWAP && memcmp(t->compare, t->origin, extent) == 0 && pick(actor, 2))
+        t->compare = t->origin;
+    else if (t->call == COMPARE_AND_SWAP)
+        t->compare = memcpy(t->result, t->compare, extent);
+    else if (t->op == NO_OP) /* the origin is ignored */
+        t->origin = t->result;
+}
+
 /* False if the draw is one that MPI does not allow just now. */
 static bool try_transfer(struct actor *actor, int rank, bool passive)
 {
@@ -216,8 +228,10 @@ static bool try_transfer(struct actor *actor, int rank, bool passive)
     if (t.call == COMPARE_AND_SWAP)
         t.compare =
             memcpy(pending->compare, pick(actor, 2) ? peer->region + offset : t.origin, extent);
-    pending->transfer = t;
     transfer_model(&t, peer->region + offset, pending->expected);
+    if (pick(actor, 3) == 0)
+        share_buffers(actor, &t);
+    pending->transfer = t;
     transfer_issue(&t, actor->w->win, with_request ? &pending->request : NULL);
     return true;
 }
