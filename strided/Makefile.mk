@@ -7,7 +7,7 @@ strided_libstrided_la_SOURCES = strided/contents.c strided/contents.h strided/cu
 strided_libstrided_la_LIBADD = strided/libportable.la
 
 # The kernels are compiled once for each instruction set.
-KERNEL_SOURCES = strided/kernel_set.c strided/copy_rows.h
+KERNEL_SOURCES = strided/kernel_set.c strided/copy_rows.h strided/short_float.h
 KERNEL_CFLAGS = $(AM_CFLAGS) -fopenmp-simd -ffp-contract=off
 strided_libportable_la_SOURCES = $(KERNEL_SOURCES)
 strided_libportable_la_CFLAGS = $(KERNEL_CFLAGS)

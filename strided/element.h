@@ -30,12 +30,14 @@ typedef __float128 fs_quad;
 #define FS_PAIRS(X)                      \
     X(SHORT_INT, short, int)             \
     X(INT_INT, int, int)                 \
+    X(LONG_LONG, long, long)             \
     X(LONG_INT, long, int)               \
     X(FLOAT_INT, float, int)             \
     X(DOUBLE_INT, double, int)           \
     X(LONG_DOUBLE_INT, long double, int) \
     X(FLOAT_FLOAT, float, float)         \
-    X(DOUBLE_DOUBLE, double, double)
+    X(DOUBLE_DOUBLE, double, double)     \
+    X(QUAD_QUAD, fs_quad, fs_quad)
 
 /* A pair ends with its index. Trailing padding is a gap in the layout, not part of the element. */
 #define FS_PAIR_INDEX_AT(Value, Index) \
@@ -54,6 +56,9 @@ enum fs_element {
     FS_BOOL,
     FS_LOGICAL, /* Fortran's, of 4 bytes */
     FS_INTEGERS(FS_NAME_INTEGER)
+    FS_HALF, /* IEEE binary16 */
+    FS_COMPLEX_HALF,
+    FS_BFLOAT16,
     FS_REALS(FS_NAME_REAL)
     FS_PAIRS(FS_NAME_PAIR)
     FS_ELEMENTS

@@ -9,6 +9,9 @@ const uint8_t fs_element_size[FS_ELEMENTS] = {
     [FS_OPAQUE] = 1,
     [FS_BOOL] = 1,
     [FS_LOGICAL] = 4,
+    [FS_HALF] = 2,
+    [FS_COMPLEX_HALF] = 4,
+    [FS_BFLOAT16] = 2,
     FS_INTEGERS(INTEGER_SIZES)
     FS_REALS(REAL_SIZES)
     FS_PAIRS(PAIR_SIZE)

@@ -2,6 +2,7 @@
  * table FS_KERNEL_SET, and never lets the compiler contract a multiply and an add: a result must
  * not depend on which processor or path produced it. */
 #include "strided/copy_rows.h"
+#include "strided/short_float.h"
 
 #ifndef FS_KERNEL_SET
 #define FS_KERNEL_SET fs_kernels_portable
@@ -73,6 +74,28 @@ static const volatile int minus_one = -1;
     KERNEL(scale_complex_##name, Type, 2, 2, COMPLEX_PRODUCT(Type, k, =)) \
     KERNEL(add_scaled_complex_##name, Type, 2, 2, COMPLEX_PRODUCT(Type, k, +=))
 
+/* ARMCI has no 16-bit type, so these need no scale. */
+#define SHORT_FLOAT_KERNELS(name)                                                                \
+    KERNEL(max_##name, uint16_t, 1, 0, *d = fs_widen_##name(*s) > fs_widen_##name(*d) ? *s : *d) \
+    KERNEL(min_##name, uint16_t, 1, 0, *d = fs_widen_##name(*s) < fs_widen_##name(*d) ? *s : *d) \
+    KERNEL(sum_##name, uint16_t, 1, 0,                                                           \
+           *d = fs_narrow_##name(fs_widen_##name(*d) + fs_widen_##name(*s)))                     \
+    KERNEL(prod_##name, uint16_t, 1, 0,                                                          \
+           *d = fs_narrow_##name(fs_widen_##name(*d) * fs_widen_##name(*s)))
+
+/* Each product is rounded to the element's own precision, as in the wider complex types. */
+static inline float half_product(uint16_t a, uint16_t b)
+{
+    return fs_widen_HALF(fs_narrow_HALF(fs_widen_HALF(a) * fs_widen_HALF(b)));
+}
+
+KERNEL(prod_complex_HALF, uint16_t, 2, 0, {
+    const float re = half_product(d[0], s[0]) - half_product(d[1], s[1]);
+    const float im = half_product(d[0], s[1]) + half_product(d[1], s[0]);
+    d[0] = fs_narrow_HALF(re);
+    d[1] = fs_narrow_HALF(im);
+})
+
 /* Stores the source's two fields, and not the gap between them, if `wins` holds. */
 #define PAIR_KERNEL(name, Value, Index, wins)                               \
     KERNEL(name, char, FS_PAIR_INDEX_AT(Value, Index) + sizeof(Index), 0, { \
@@ -98,6 +121,8 @@ static const volatile int minus_one = -1;
     PAIR_KERNEL(minloc_##name, Value, Index, offered.value < held.value || WINS_TIE)
 
 FS_INTEGERS(INTEGER_KERNELS)
+SHORT_FLOAT_KERNELS(HALF)
+SHORT_FLOAT_KERNELS(BFLOAT16)
 FS_REALS(REAL_KERNELS)
 FS_PAIRS(PAIR_KERNELS)
 
@@ -138,6 +163,9 @@ fs_kernel_table FS_KERNEL_SET = {
     [FS_BOOL] = {TRUTH(8)},
     [FS_LOGICAL] = {TRUTH(32)},
     FS_INTEGERS(INTEGER_ENTRIES)
+    [FS_HALF] = {ANY_TYPE, [FS_SUM] = sum_HALF, [FS_PROD] = prod_HALF, ORDER(HALF)},
+    [FS_COMPLEX_HALF] = {ANY_TYPE, [FS_SUM] = sum_HALF, [FS_PROD] = prod_complex_HALF},
+    [FS_BFLOAT16] = {ANY_TYPE, [FS_SUM] = sum_BFLOAT16, [FS_PROD] = prod_BFLOAT16, ORDER(BFLOAT16)},
     FS_REALS(REAL_ENTRIES)
     FS_PAIRS(PAIR_ENTRY)
 };

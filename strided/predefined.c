@@ -1,10 +1,15 @@
 #include "strided/predefined.h"
 
+#include "config.h"
+
 #include <limits.h>
+#ifdef HAVE_MPI_EXT_H
+#include <mpi-ext.h>
+#endif
 
 /* The size of a Fortran type depends on the compiler, so a type's kind and size give its element.
  */
-enum kind { UNKNOWN, SIGNED, UNSIGNED, TRUTH, REAL, COMPLEX, REAL_PAIR };
+enum kind { UNKNOWN, SIGNED, UNSIGNED, TRUTH, REAL, COMPLEX, INTEGER_PAIR, REAL_PAIR };
 
 struct named_kind {
     MPI_Datatype type;
@@ -31,7 +36,7 @@ static enum kind kind_of(MPI_Datatype type)
         {MPI_C_COMPLEX, COMPLEX}, {MPI_C_FLOAT_COMPLEX, COMPLEX}, {MPI_C_DOUBLE_COMPLEX, COMPLEX},
         {MPI_CXX_FLOAT_COMPLEX, COMPLEX}, {MPI_CXX_DOUBLE_COMPLEX, COMPLEX}, {MPI_COMPLEX, COMPLEX},
         {MPI_DOUBLE_COMPLEX, COMPLEX}, {MPI_COMPLEX8, COMPLEX}, {MPI_COMPLEX16, COMPLEX},
-        {MPI_2REAL, REAL_PAIR}, {MPI_2DOUBLE_PRECISION, REAL_PAIR},
+        {MPI_2INTEGER, INTEGER_PAIR}, {MPI_2REAL, REAL_PAIR}, {MPI_2DOUBLE_PRECISION, REAL_PAIR},
 #ifdef MPI_INTEGER16
         {MPI_INTEGER16, SIGNED},
 #endif
@@ -43,6 +48,22 @@ static enum kind kind_of(MPI_Datatype type)
 #endif
 #ifdef MPI_LOGICAL1
         {MPI_LOGICAL1, TRUTH}, {MPI_LOGICAL2, TRUTH}, {MPI_LOGICAL4, TRUTH}, {MPI_LOGICAL8, TRUTH},
+#endif
+#ifdef MPI_LOGICAL16
+        {MPI_LOGICAL16, TRUTH},
+#endif
+#ifdef MPI_REAL2
+        {MPI_REAL2, REAL},
+#endif
+#ifdef MPI_COMPLEX4
+        {MPI_COMPLEX4, COMPLEX},
+#endif
+#ifdef MPIX_C_FLOAT16
+        {MPIX_C_FLOAT16, REAL},
+#endif
+#ifdef MPIX_SHORT_FLOAT
+        {MPIX_SHORT_FLOAT, REAL}, {MPIX_C_SHORT_FLOAT_COMPLEX, COMPLEX},
+        {MPIX_CXX_SHORT_FLOAT_COMPLEX, COMPLEX},
 #endif
     };
     /* clang-format on */
@@ -58,10 +79,11 @@ static enum fs_element sized(enum kind kind, int size)
     static const enum fs_element members[][5] = {
         [SIGNED] = {FS_INT8, FS_INT16, FS_INT32, FS_INT64, FS_INT128},
         [UNSIGNED] = {FS_UINT8, FS_UINT16, FS_UINT32, FS_UINT64, FS_UINT128},
-        [TRUTH] = {FS_BOOL, FS_UINT16, FS_LOGICAL, FS_UINT64},
-        [REAL] = {FS_FLOAT, FS_DOUBLE, FS_QUAD},
-        [COMPLEX] = {FS_COMPLEX_FLOAT, FS_COMPLEX_DOUBLE, FS_COMPLEX_QUAD},
-        [REAL_PAIR] = {FS_FLOAT_FLOAT, FS_DOUBLE_DOUBLE},
+        [TRUTH] = {FS_BOOL, FS_UINT16, FS_LOGICAL, FS_UINT64, FS_UINT128},
+        [REAL] = {FS_HALF, FS_FLOAT, FS_DOUBLE, FS_QUAD},
+        [COMPLEX] = {FS_COMPLEX_HALF, FS_COMPLEX_FLOAT, FS_COMPLEX_DOUBLE, FS_COMPLEX_QUAD},
+        [INTEGER_PAIR] = {FS_INT_INT, FS_LONG_LONG},
+        [REAL_PAIR] = {FS_FLOAT_FLOAT, FS_DOUBLE_DOUBLE, FS_QUAD_QUAD},
     };
     for (int i = 0; i < 5; i++)
         if (fs_element_size[members[kind][i]] == size)
@@ -100,11 +122,13 @@ enum fs_element fs_element_from_mpi(MPI_Datatype type)
         {MPI_CXX_LONG_DOUBLE_COMPLEX, FS_COMPLEX_LONG_DOUBLE},
         {MPI_SHORT_INT, FS_SHORT_INT},
         {MPI_2INT, FS_INT_INT},
-        {MPI_2INTEGER, FS_INT_INT},
         {MPI_LONG_INT, FS_LONG_INT},
         {MPI_FLOAT_INT, FS_FLOAT_INT},
         {MPI_DOUBLE_INT, FS_DOUBLE_INT},
         {MPI_LONG_DOUBLE_INT, FS_LONG_DOUBLE_INT},
+#ifdef MPIX_BFLOAT16
+        {MPIX_BFLOAT16, FS_BFLOAT16},
+#endif
     };
     for (size_t i = 0; i < sizeof exact / sizeof *exact; i++)
         if (exact[i].type == type)

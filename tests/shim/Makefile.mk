@@ -6,7 +6,8 @@ check_LTLIBRARIES += tests/shim/libsupport.la
 
 tests_shim_libsupport_la_SOURCES = tests/shim/main.c tests/shim/support.c tests/shim/support.h \
 	tests/shim/elements.c tests/shim/elements.h tests/shim/reference.c tests/shim/shapes.c \
-	tests/shim/shapes.h tests/shim/transfer.c tests/shim/transfer.h
+	tests/shim/shapes.h tests/shim/transfer.c tests/shim/transfer.h \
+	tests/harness/short_float.h
 SHIM_TEST_LIBS = tests/shim/libsupport.la $(MPI_TEST_LIBS)
 
 tests_shim_rma_SOURCES = tests/shim/active.c tests/shim/atomics.c tests/shim/attributes.c \

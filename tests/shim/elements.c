@@ -1,6 +1,12 @@
 /* The tables of predefined datatypes and operators. */
 #include "tests/shim/elements.h"
 
+#include "config.h"
+
+#ifdef HAVE_MPI_EXT_H
+#include <mpi-ext.h>
+#endif
+
 /* clang-format off */
 #define FORM(type) ((type)0.5 > 0 ? REAL : (type)-1 > 0 ? UNSIGNED : SIGNED)
 #define ONE(handle, family, type) {#handle, handle, family, sizeof(type), {{FORM(type), sizeof(type), 0}}}
@@ -9,6 +15,8 @@
     {#handle, handle, family, sizeof(PARTS(first, second)), \
      {{FORM(first), sizeof(first), 0}, \
       {FORM(second), sizeof(second), sizeof(union { first a; second b; })}}}
+#define SHORT(handle, form) {#handle, handle, FLOATING, 2, {{form, 2, 0}}}
+#define SHORT_COMPLEX(handle) {#handle, handle, COMPLEX, 4, {{HALF, 2, 0}, {HALF, 2, 2}}}
 /* clang-format on */
 
 static int list_elements(struct element *list)
@@ -82,6 +90,35 @@ static int list_elements(struct element *list)
         TWO(MPI_2INTEGER, PAIR, MPI_Fint, MPI_Fint),
         TWO(MPI_2REAL, PAIR, float, float),
         TWO(MPI_2DOUBLE_PRECISION, PAIR, double, double),
+#ifdef MPI_INTEGER16
+        {"MPI_INTEGER16", MPI_INTEGER16, OTHER_INTEGER, 16, {{SIGNED, 16, 0}}},
+#endif
+#ifdef MPI_LOGICAL1
+        ONE(MPI_LOGICAL1, LOGICAL, int8_t),
+        ONE(MPI_LOGICAL2, LOGICAL, int16_t),
+        ONE(MPI_LOGICAL4, LOGICAL, int32_t),
+        ONE(MPI_LOGICAL8, LOGICAL, int64_t),
+#endif
+#ifdef MPI_LOGICAL16
+        {"MPI_LOGICAL16", MPI_LOGICAL16, LOGICAL, 16, {{SIGNED, 16, 0}}},
+#endif
+#ifdef MPI_REAL2
+        SHORT(MPI_REAL2, HALF),
+#endif
+#ifdef MPI_COMPLEX4
+        SHORT_COMPLEX(MPI_COMPLEX4),
+#endif
+#ifdef MPIX_C_FLOAT16
+        SHORT(MPIX_C_FLOAT16, HALF),
+#endif
+#ifdef MPIX_BFLOAT16
+        SHORT(MPIX_BFLOAT16, BFLOAT),
+#endif
+#ifdef MPIX_SHORT_FLOAT
+        SHORT(MPIX_SHORT_FLOAT, HALF),
+        SHORT_COMPLEX(MPIX_C_SHORT_FLOAT_COMPLEX),
+        SHORT_COMPLEX(MPIX_CXX_SHORT_FLOAT_COMPLEX),
+#endif
     };
     int count = 0;
     /* A library declines an optional type with a null handle, or with a type of no size. */
@@ -97,7 +134,7 @@ static int list_elements(struct element *list)
 
 const struct element *all_elements(int *count)
 {
-    static struct element list[80];
+    static struct element list[96];
     static int listed;
     if (!listed)
         listed = list_elements(list);

@@ -26,7 +26,7 @@ enum operation {
 enum family { C_INTEGER, OTHER_INTEGER, FLOATING, LOGICAL, COMPLEX, BYTE, CHAR, TEXT, PAIR };
 
 struct scalar {
-    enum { SIGNED, UNSIGNED, REAL, QUAD } form;
+    enum { SIGNED, UNSIGNED, REAL, QUAD, HALF, BFLOAT } form;
     int size; /* 0 for a part that is absent */
     int offset;
 };

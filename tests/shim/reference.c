@@ -1,4 +1,5 @@
 /* The operators, one element at a time and by way of the widest types. */
+#include "tests/harness/short_float.h"
 #include "tests/shim/elements.h"
 
 /* Fortran's REAL*16 is IEEE binary128, which x86's long double is not. */
@@ -10,16 +11,22 @@ typedef long double quad;
 
 /* Values are copied through this, so that they may lie at any address. */
 union number {
-    uint64_t bits; /* narrower integers are its low bytes: the tests assume little-endian */
+    __uint128_t bits; /* narrower integers are its low bytes: the tests assume little-endian */
     float narrow;
     double wide;
     long double extended;
     quad widest;
 };
 
-static uint64_t load_bits(struct scalar part, const char *element)
+/* Of a 16-bit float; 0 for anything else. */
+static int fraction_bits(struct scalar part)
 {
-    uint64_t bits = 0, sign = (uint64_t)1 << (8 * part.size - 1);
+    return part.form == HALF ? 10 : part.form == BFLOAT ? 7 : 0;
+}
+
+static __uint128_t load_bits(struct scalar part, const char *element)
+{
+    __uint128_t bits = 0, sign = (__uint128_t)1 << (8 * part.size - 1);
     memcpy(&bits, element + part.offset, part.size);
     return part.form == SIGNED ? (bits ^ sign) - sign : bits;
 }
@@ -27,9 +34,11 @@ static uint64_t load_bits(struct scalar part, const char *element)
 static long double load(struct scalar part, const char *element)
 {
     if (part.form == SIGNED)
-        return (long double)(int64_t)load_bits(part, element);
+        return (long double)(__int128_t)load_bits(part, element);
     if (part.form == UNSIGNED)
         return (long double)load_bits(part, element);
+    if (fraction_bits(part))
+        return short_float_value(fraction_bits(part), (uint16_t)load_bits(part, element));
     union number number;
     memcpy(&number, element + part.offset, part.size);
     if (part.form == QUAD)
@@ -41,7 +50,9 @@ static void store(struct scalar part, char *element, long double value)
 {
     union number number = {.widest = 0};
     if (part.form == SIGNED || part.form == UNSIGNED)
-        number.bits = (uint64_t)(int64_t)value;
+        number.bits = (__uint128_t)(__int128_t)value;
+    else if (fraction_bits(part))
+        number.bits = short_float_nearest(fraction_bits(part), (double)value);
     else if (part.form == QUAD)
         number.widest = value;
     else if (part.size == 4)
@@ -62,10 +73,13 @@ static void fill_part(enum family family, struct scalar part, enum operation op,
         store(part, element, test_between(state, 0, 1));
     else if (family == PAIR) /* few values, so that ties are common */
         store(part, element, test_between(state, -2, 2));
+    else if (fraction_bits(part))
+        store(part, element, test_between(state, -11, 11) / 4.0L);
     else if (part.form == REAL || part.form == QUAD)
         store(part, element, test_between(state, -400, 400) / 8.0L);
     else if (part.form == SIGNED && (op == SUM || op == PROD))
-        store(part, element, test_between(state, -11, 11) * (1 << 4 * (part.size - 1)));
+        store(part, element,
+              test_between(state, -11, 11) * (long double)(1L << 4 * (part.size - 1)));
     else if (test_between(state, 0, 3) == 0)
         store(part, element, 0);
 }
@@ -81,9 +95,9 @@ void element_fill(const struct element *element, enum operation op, void *values
             fill_part(element->family, element->parts[p], op, bytes + i * element->extent, state);
 }
 
-static uint64_t combine_bits(enum operation op, uint64_t a, uint64_t b)
+static __uint128_t combine_bits(enum operation op, __uint128_t a, __uint128_t b)
 {
-    const uint64_t results[OPERATIONS] = {
+    const __uint128_t results[OPERATIONS] = {
         [SUM] = a + b,     [PROD] = a * b, [LAND] = a && b, [LOR] = a || b,
         [LXOR] = !a != !b, [BAND] = a & b, [BOR] = a | b,   [BXOR] = a ^ b,
     };
@@ -120,18 +134,21 @@ void element_apply(const struct element *element, enum operation op, void *targe
         long double a = load(parts[0], target), b = load(parts[0], origin);
         store(parts[0], target, op == SUM ? a + b : a * b);
     } else {
-        uint64_t bits = combine_bits(op, load_bits(parts[0], target), load_bits(parts[0], origin));
+        __uint128_t bits =
+            combine_bits(op, load_bits(parts[0], target), load_bits(parts[0], origin));
         memcpy(target, &bits, parts[0].size);
     }
 }
 
-/* Parts are compared by value, since a long double has padding of its own; gaps by byte. */
+/* Reals are compared by value, since a long double has padding of its own; the rest by byte. */
 static bool same(const struct element *element, const char *actual, const char *expected)
 {
     char rest[32];
     memcpy(rest, actual, element->extent);
     for (int p = 0; p < part_count(element); p++) {
         struct scalar part = element->parts[p];
+        if (part.form == SIGNED || part.form == UNSIGNED)
+            continue;
         if (load(part, actual) != load(part, expected))
             return false;
         memcpy(rest + part.offset, expected + part.offset, part.size);

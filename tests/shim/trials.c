@@ -151,6 +151,16 @@ static void draw_operators(const struct element *elements, int count)
 
 CASE(every_operator_on_every_type) { run_trials(draw_operators); }
 
+/* MPICH 4.0 gives every type that is built from MPIX_C_FLOAT16 an extent of 0. */
+static bool library_builds_on(const struct element *element)
+{
+    MPI_Datatype spaced = vector_of(2, 1, 2, element->type);
+    MPI_Aint lower, extent;
+    MPI_Type_get_extent(spaced, &lower, &extent);
+    MPI_Type_free(&spaced);
+    return extent > 0;
+}
+
 static void draw_datatypes(const struct element *elements, int count)
 {
     static const int lengths[] = {1, 2, 4, 6, 12, 24, 36, 48, 60, 72};
@@ -163,7 +173,7 @@ static void draw_datatypes(const struct element *elements, int count)
         while (!element_takes(element, op) || (op == NO_OP && call == ACCUMULATE));
         /* The long ones outgrow a buffer, and are cut in the middle of the type. */
         int length = i % 50 ? lengths[test_between(&batch.state, 0, COUNT_OF(lengths) - 1)] : 7200;
-        add_trial(call, element, op, length, true);
+        add_trial(call, element, op, length, library_builds_on(element));
     }
 }
 

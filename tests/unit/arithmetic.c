@@ -2,6 +2,7 @@
  * own after each step, so a kernel that fused a multiply and an add would differ. */
 #include "tests/unit/arithmetic.h"
 
+#include "tests/harness/short_float.h"
 #include "tests/unit/unit.h"
 
 #include <string.h>
@@ -32,26 +33,36 @@ static const struct description {
     SIMPLE(UINT32, UNSIGNED, 4),
     SIMPLE(UINT64, UNSIGNED, 8),
     SIMPLE(UINT128, UNSIGNED, 16),
+    SIMPLE(HALF, REAL, 2),
+    SIMPLE(BFLOAT16, REAL, 2),
     SIMPLE(FLOAT, REAL, 4),
     SIMPLE(DOUBLE, REAL, 8),
     SIMPLE(LONG_DOUBLE, REAL, 16),
     SIMPLE(QUAD, REAL, 16),
+    TWO(COMPLEX_HALF, COMPLEX, HALF, HALF, 2, 4),
     TWO(COMPLEX_FLOAT, COMPLEX, FLOAT, FLOAT, 4, 8),
     TWO(COMPLEX_DOUBLE, COMPLEX, DOUBLE, DOUBLE, 8, 16),
     TWO(COMPLEX_LONG_DOUBLE, COMPLEX, LONG_DOUBLE, LONG_DOUBLE, 16, 32),
     TWO(COMPLEX_QUAD, COMPLEX, QUAD, QUAD, 16, 32),
     TWO(SHORT_INT, PAIR, INT16, INT32, 4, 8),
     TWO(INT_INT, PAIR, INT32, INT32, 4, 8),
+    TWO(LONG_LONG, PAIR, INT64, INT64, 8, 16),
     TWO(LONG_INT, PAIR, INT64, INT32, 8, 12),
     TWO(FLOAT_INT, PAIR, FLOAT, INT32, 4, 8),
     TWO(DOUBLE_INT, PAIR, DOUBLE, INT32, 8, 12),
     TWO(LONG_DOUBLE_INT, PAIR, LONG_DOUBLE, INT32, 16, 20),
     TWO(FLOAT_FLOAT, PAIR, FLOAT, FLOAT, 4, 8),
     TWO(DOUBLE_DOUBLE, PAIR, DOUBLE, DOUBLE, 8, 16),
+    TWO(QUAD_QUAD, PAIR, QUAD, QUAD, 16, 32),
 };
 
 const char *element_name(enum fs_element element) { return table[element].name; }
 int element_size(enum fs_element element) { return table[element].size; }
+
+static bool is_short(enum fs_element element)
+{
+    return element == FS_HALF || element == FS_BFLOAT16;
+}
 
 bool is_defined(enum fs_element element, enum fs_op op)
 {
@@ -76,6 +87,9 @@ bool is_defined(enum fs_element element, enum fs_op op)
     case FS_MAXLOC:
     case FS_MINLOC:
         return kind == PAIR;
+    case FS_SCALE:
+    case FS_ADD_SCALED:
+        return integer || ((kind == REAL || kind == COMPLEX) && !is_short(table[element].first));
     default:
         return integer || kind == REAL || kind == COMPLEX;
     }
@@ -91,11 +105,14 @@ static __uint128_t load_integer(enum fs_element element, const char *at)
 }
 
 union real {
+    uint16_t bits;
     float single;
     double twice;
     long double extended;
     fs_quad quad;
 };
+
+static int fraction_bits(enum fs_element element) { return element == FS_HALF ? 10 : 7; }
 
 /* Also for the integers of pairs, which a quad holds exactly. */
 static fs_quad load(enum fs_element element, const char *at)
@@ -104,6 +121,8 @@ static fs_quad load(enum fs_element element, const char *at)
     memcpy(&value, at, table[element].size);
     if (table[element].kind != REAL)
         return (fs_quad)(int64_t)load_integer(element, at);
+    if (is_short(element))
+        return short_float_value(fraction_bits(element), value.bits);
     if (element == FS_FLOAT || element == FS_DOUBLE)
         return element == FS_FLOAT ? value.single : value.twice;
     return element == FS_QUAD ? value.quad : (fs_quad)value.extended;
@@ -113,7 +132,9 @@ static fs_quad load(enum fs_element element, const char *at)
 static void store(enum fs_element element, char *at, fs_quad wide)
 {
     union real value = {.quad = wide};
-    if (element == FS_FLOAT)
+    if (is_short(element)) /* a double has more than twice the digits, so it rounds harmlessly */
+        value.bits = short_float_nearest(fraction_bits(element), (double)wide);
+    else if (element == FS_FLOAT)
         value.single = (float)wide;
     else if (element == FS_DOUBLE)
         value.twice = (double)wide;
@@ -181,8 +202,6 @@ static __uint128_t combine_integers(enum fs_op op, bool is_signed, __uint128_t d
 static fs_quad combine_reals(enum fs_element element, enum fs_op op, fs_quad d, fs_quad s,
                              fs_quad k)
 {
-    if (op == FS_MAX || op == FS_MIN)
-        return (op == FS_MAX ? s > d : s < d) ? s : d;
     if (op == FS_SUM || op == FS_ADD_SCALED)
         return d + (op == FS_SUM ? s : product(element, k, s));
     return (op == FS_PROD ? d : k) * s;
@@ -232,6 +251,10 @@ void element_apply(enum fs_element element, enum fs_op op, char *dst, const char
         memcpy(dst, src, type->size);
     } else if (type->kind == COMPLEX) {
         combine_complex(type->first, op, dst, src, operand);
+    } else if (type->kind == REAL && (op == FS_MAX || op == FS_MIN)) {
+        const fs_quad held = load(element, dst), offered = load(element, src);
+        if (op == FS_MAX ? offered > held : offered < held) /* a NaN stays, with its payload */
+            store(element, dst, offered);
     } else if (type->kind == REAL) {
         store(element, dst,
               combine_reals(element, op, load(element, dst), load(element, src),

@@ -8,6 +8,7 @@
 #include "tests/unit/packing.h"
 #include "tests/unit/unit.h"
 
+#include <dlfcn.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 
@@ -175,6 +176,31 @@ START_TEST(predefined_types_have_their_elements)
 }
 END_TEST
 
+static int fortran_widening = 1;
+
+/* Stands for a library that was built with wider default kinds, as by -fdefault-integer-8. */
+int PMPI_Type_size(MPI_Datatype type, int *size)
+{
+    const int status =
+        ((__typeof__(PMPI_Type_size) *)dlsym(RTLD_NEXT, "PMPI_Type_size"))(type, size);
+    if (type == MPI_2INTEGER || type == MPI_2REAL || type == MPI_2DOUBLE_PRECISION)
+        *size *= fortran_widening;
+    return status;
+}
+
+START_TEST(fortran_pairs_follow_the_default_kinds)
+{
+    fortran_widening = 2;
+    const enum fs_element integers = fs_element_from_mpi(MPI_2INTEGER),
+                          reals = fs_element_from_mpi(MPI_2REAL),
+                          doubles = fs_element_from_mpi(MPI_2DOUBLE_PRECISION);
+    fortran_widening = 1;
+    ck_assert_int_eq(integers, FS_LONG_LONG);
+    ck_assert_int_eq(reals, FS_DOUBLE_DOUBLE);
+    ck_assert_int_eq(doubles, FS_QUAD_QUAD);
+}
+END_TEST
+
 static void verify_unlisted(MPI_Datatype type, int levels)
 {
     MPI_Count size;
@@ -278,6 +304,7 @@ void add_from_mpi(TCase *tests)
     tcase_add_loop_test(tests, a_mixture_has_no_element_but_an_empty_block_does_not_count, 0, 2);
     tcase_add_test(tests, empty_types_have_no_bytes_wherever_they_stand);
     tcase_add_test(tests, predefined_types_have_their_elements);
+    tcase_add_test(tests, fortran_pairs_follow_the_default_kinds);
     tcase_add_test(tests, a_regular_type_does_not_grow_with_its_count);
     tcase_add_test(tests, more_levels_than_a_layout_has_become_a_list);
     tcase_add_test(tests, nesting_is_refused_just_past_its_limit);

@@ -142,6 +142,33 @@ START_TEST(every_operator_on_every_element)
 }
 END_TEST
 
+/* Each pattern meets a random one, which reaches subnormals, ties, overflow and NaNs. */
+START_TEST(short_floats_of_every_pattern)
+{
+    enum { PATTERNS = 1 << 16, BYTES = 2 * PATTERNS };
+    const enum fs_element elements[] = {FS_HALF, FS_BFLOAT16, FS_COMPLEX_HALF};
+    const enum fs_element element = elements[_i];
+    const char unused[FS_LARGEST_ELEMENT] = {0};
+    FOR_ROUNDS(1) {
+        for (enum fs_op op = FS_SUM; op <= FS_MIN && is_defined(element, op); op++) {
+            for (int i = 0; i < PATTERNS; i++)
+                ((uint16_t *)before)[i] = ((uint16_t *)expected)[i] = (uint16_t)i;
+            randomise(src.memory, BYTES);
+            for (int at = 0; at < BYTES; at += element_size(element))
+                element_apply(element, op, expected + at, src.memory + at, unused);
+            for (int isa = FS_ISA_PORTABLE; isa <= (int)fs_isa_best(); isa++) {
+                fs_kernels_select(isa);
+                memcpy(dst.memory, before, BYTES);
+                fs_kernel_for(element, op)(&(struct fs_rows){.at = dst.memory},
+                                           &(struct fs_rows){.at = src.memory}, BYTES, 1, NULL);
+                VERIFY(memcmp(dst.memory, expected, BYTES) == 0, "set %d, operator %d on %s", isa,
+                       op, element_name(element));
+            }
+        }
+    }
+}
+END_TEST
+
 START_TEST(copies_of_every_length)
 {
     FOR_ROUNDS(2) {
@@ -170,6 +197,7 @@ void add_kernels(TCase *tests)
     tcase_add_unchecked_fixture(tests, set_up, NULL);
     tcase_add_test(tests, each_set_has_exactly_the_defined_operators);
     tcase_add_test(tests, every_operator_on_every_element);
+    tcase_add_loop_test(tests, short_floats_of_every_pattern, 0, 3);
     tcase_add_test(tests, copies_of_every_length);
     tcase_add_test(tests, transfers_that_outgrow_the_caches);
 }
