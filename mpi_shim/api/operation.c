@@ -138,6 +138,23 @@ static int issue_to_prefix(struct fs_win *w, const struct fs_operation *operatio
     return status;
 }
 
+/* A fetch returns the whole of the target's buffer, however little it changes. So all of that is
+ * read first. The fetch of the prefix then replaces that part of the result with the values that
+ * the operator met. A window keeps the order of issue, so the later ticket covers both. */
+static int issue_short_source(struct fs_win *w, const struct fs_operation *operation,
+                              struct fs_transfer transfer, fs_ticket *ticket)
+{
+    if (transfer.action == FS_FETCH) {
+        struct fs_transfer read = transfer;
+        read.op = FS_NO_OP;
+        const int status = issue(w, operation, &read, ticket);
+        if (status != MPI_SUCCESS)
+            return status;
+    }
+    return transfer.source_layout->size > 0 ? issue_to_prefix(w, operation, transfer, ticket)
+                                            : MPI_SUCCESS;
+}
+
 static inline int check_and_issue(struct fs_win *w, const struct fs_operation *operation,
                                   fs_ticket *ticket)
 {
@@ -170,15 +187,14 @@ static inline int check_and_issue(struct fs_win *w, const struct fs_operation *o
 
     const int64_t size = target.layout.size;
     const int64_t sent = fs_has_source(&transfer) ? transfer.source_layout->size : size;
-    if (sent > size ||
-        (fs_has_result(action) && (sent < size || transfer.result_layout->size < size)))
+    if (sent > size || (fs_has_result(action) && transfer.result_layout->size < size))
         return REFUSE(MPI_ERR_TYPE,
                       "the origin's buffers do not match the %" PRId64 " bytes of the target's",
                       size);
-    if (sent == 0)
+    if (size == 0)
         return MPI_SUCCESS;
     return sent == size ? issue(w, operation, &transfer, ticket)
-                        : issue_to_prefix(w, operation, transfer, ticket);
+                        : issue_short_source(w, operation, transfer, ticket);
 }
 
 int fs_operate(struct fs_win *w, const struct fs_operation *operation)

@@ -190,6 +190,43 @@ WINDOW_CASE(twelve_levels_of_nesting, 8192, int)
     MPI_Type_free(&type);
 }
 
+/* The target is every other cell. All of it is fetched, and only its start is added to. */
+WINDOW_CASE(a_fetch_may_have_a_short_origin, 12000, int)
+{
+    enum { MOST = 6000 };
+    static int source[MOST], fetched[MOST + 1];
+    const struct {
+        int sent, length;
+    } trials[] = {{0, 3}, {1, 2}, {2, 5}, {1, MOST}, {MOST - 1, MOST}};
+    fill_ints(source, MOST, 100);
+    for (int i = 0; i < 2 * COUNT_OF(trials); i++) {
+        const int sent = trials[i / 2].sent, length = trials[i / 2].length;
+        const MPI_Aint start = at(w, w->next, 0);
+        MPI_Datatype alternate = vector_of(length, 1, 2, MPI_INT);
+        fill_ints(w->base, 2 * MOST, 0);
+        memset(fetched, -1, sizeof fetched);
+        meet(w);
+        MPI_Win_lock(MPI_LOCK_SHARED, w->next, 0, w->win);
+        if (i % 2) {
+            MPI_Request request;
+            MPI_Rget_accumulate(source, sent, MPI_INT, fetched, length + 1, MPI_INT, w->next, start,
+                                1, alternate, MPI_SUM, w->win, &request);
+            MPI_Wait(&request, MPI_STATUS_IGNORE);
+            EXPECT_EQ(fetched[length - 1], 2 * (length - 1));
+        } else {
+            MPI_Get_accumulate(source, sent, MPI_INT, fetched, length, MPI_INT, w->next, start, 1,
+                               alternate, MPI_SUM, w->win);
+        }
+        MPI_Win_unlock(w->next, w->win);
+        MPI_Type_free(&alternate);
+        meet(w);
+        for (int j = 0; j <= length; j++)
+            EXPECT_EQ(fetched[j], j < length ? 2 * j : -1);
+        for (int j = 0; j < 2 * MOST; j++)
+            EXPECT_EQ(own_int(w, j), j % 2 || j / 2 >= sent ? j : j + source[j / 2]);
+    }
+}
+
 WINDOW_CASE(empty_transfers_and_null_targets_change_nothing, 1, int)
 {
     int one = 1, kept = 5;
