@@ -58,6 +58,9 @@ int armci_notify_wait(int proc, int *number)
         PMPI_Irecv(NULL, 0, MPI_BYTE, proc, FS_TAG_NOTIFY, fs_armci.internal, &request);
         fs_armci.runtime->await_request(&request, MPI_STATUS_IGNORE, awaited);
     }
+    /* The sender's data came by another way than its message, so nothing in MPI need keep the
+     * caller's loads behind this point on a weakly ordered processor. */
+    atomic_thread_fence(memory_order_acquire);
     if (number)
         *number = received;
     return received;
