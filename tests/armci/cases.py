@@ -79,7 +79,8 @@ def life_cycles() -> Iterator[Job]:
     for ranks in (2, 4):
         yield script("late into MPI_Finalize", steps, ranks, TWO_HOSTS)
     yield script("ARMCI_Error", "start report_error", 2, MESSAGES).failing("disk is 100%s full %n")
-    yield script("armci_msg_abort", "start abort_by_message").failing("")
+    job = script("armci_msg_abort", "start abort_by_message")
+    yield job.failing("^farside: rank 1: armci_msg_abort: code 7$")
 
 
 def random_programs() -> Iterator[Job]:

@@ -37,7 +37,13 @@ static void finalize_and_abort(void)
     pause(); /* MPICH 5's may return before the launcher has acted */
 }
 
-static void die(void) { raise(SIGKILL); }
+static void die(void)
+{
+    puts("a rank kills itself");
+    fflush(stdout);
+    sleep_milliseconds(50); /* for the launcher to pass that on */
+    raise(SIGKILL);
+}
 
 void report_error(void) { last_rank_does(call_error); }
 void abort_by_message(void) { last_rank_does(call_abort); }

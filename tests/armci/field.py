@@ -17,6 +17,8 @@ SMALL_SHM = """mount -t tmpfs -o size=64m shm /dev/shm || exit
 find /dev/shm -mindepth 1 -printf 'left behind: %f\\n'; exit $status"""
 # The MPI libraries' own files are not ours to remove.
 LEFT_BEHIND = r"FAILED|^left behind: (?!vader_segment|sm_segment|mpich_|ucx_)"
+# The rank's last words, and the launcher's report. MPICH's names signal 9 after other failures too.
+KILLED = r"(?s)\A(?=.*a rank kills itself)(?=.*signal\s+9)"
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ def on_both_paths() -> Iterator[Job]:
         job = running("crowded counter", "tickets_are_unique", 8, place)
         yield job.given(TEST_DRAWS="1000")
         yield in_container(running("small /dev/shm", "fill_128_mib", 2, place))
-        yield in_container(script("killed rank", "start get_killed", 2, place).failing(""))
+        yield in_container(script("killed rank", "start get_killed", 2, place).failing(KILLED))
         yield running("large allocate and free", "allocate_and_free freed_memory_returns", 2, place)
         yield running("large extents", "patch_over_2_gib segments_gigabytes_apart", 2, place)
         yield running("large flood", "flood_a_sleeper", 4, place)

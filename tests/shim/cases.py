@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from armci.field import in_container
+from armci.field import KILLED, in_container
 from armci.script import Script
 from runner import MESSAGES, MIXED, SHARED, TWO_HOSTS, Job, Place, Test
 
@@ -91,7 +91,8 @@ def resources() -> Iterator[Job]:
         churn = ["large_numbers_of_windows_leave_nothing_behind"]
         yield Job(program, 2, place, churn, shim=True, label="large churn")
         yield in_container(Script(program, 2, place, ["windows_outgrow_dev_shm"], shim=True))
-        yield in_container(Script(program, 2, place, ["a_rank_is_killed"], shim=True).failing(""))
+        killed = Script(program, 2, place, ["a_rank_is_killed"], shim=True)
+        yield in_container(killed.failing(KILLED))
 
 
 def tests() -> Iterator[Test]:

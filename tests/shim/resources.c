@@ -1,5 +1,6 @@
 /* Windows by the thousand, and short supplies of what they are made from. */
 #include <signal.h>
+#include <stdio.h>
 #include <sys/resource.h>
 
 #include "tests/shim/support.h"
@@ -75,7 +76,11 @@ CASE(windows_outgrow_dev_shm)
 CASE(a_rank_is_killed)
 {
     struct window w = window_open(ALLOCATED_SHARED, MPI_COMM_WORLD, 1, sizeof(int));
-    if (w.rank == 1)
+    if (w.rank == 1) {
+        puts("a rank kills itself");
+        fflush(stdout);
+        sleep_milliseconds(50); /* for the launcher to pass that on */
         raise(SIGKILL);
+    }
     window_close(&w);
 }
