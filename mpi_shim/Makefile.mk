@@ -47,7 +47,7 @@ libfarside_shim_la_SOURCES = mpi_shim/api/access.c mpi_shim/api/access.h \
 	mpi_shim/api/lock_order.h mpi_shim/api/shared_block.c mpi_shim/api/shared_block.h \
 	mpi_shim/api/memory.c mpi_shim/api/operation.c \
 	mpi_shim/api/operation.h mpi_shim/api/passive.c mpi_shim/api/query.c \
-	mpi_shim/api/request.c mpi_shim/api/request.h mpi_shim/api/start.c mpi_shim/api/wait.c mpi_shim/api/win.c \
-	mpi_shim/api/win.h
+	mpi_shim/api/request.c mpi_shim/api/request.h mpi_shim/api/start.c mpi_shim/api/wait.c \
+	mpi_shim/api/win.c mpi_shim/api/win.h mpi_shim/api/carrier.h
 libfarside_shim_la_LIBADD = mpi_shim/libcore.la
 libfarside_shim_la_LDFLAGS = -version-info $(LIBRARY_VERSION)

@@ -1,12 +1,13 @@
 /* The shim starts and ends with MPI. */
+#include "mpi_shim/api/carrier.h"
 #include "mpi_shim/api/request.h"
 #include "mpi_shim/runtime/mpi_finalize.h"
 #include "mpi_shim/runtime/mpi_init.h"
 #include "mpi_shim/runtime/report.h"
-#include "mpi_shim/runtime/settings.h"
 #include "mpi_shim/share.h"
 
 #include <dlfcn.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -32,24 +33,10 @@ static void refuse_other_mpi(void)
     }
 }
 
-/* Job scripts for Ethernet select osc/pt2pt alone, which cannot make a carrier. */
-static void allow_carriers(void)
-{
-#ifdef OPEN_MPI
-    const char *chosen = getenv("OMPI_MCA_osc");
-    char *more;
-    if (chosen && *chosen && *chosen != '^' && !strstr(chosen, "sm") &&
-        fs_settings_peek().backend != FS_BACKEND_NATIVE && asprintf(&more, "%s,sm", chosen) > 0) {
-        setenv("OMPI_MCA_osc", more, true);
-        free(more);
-    }
-#endif
-}
-
 void fs_before_mpi_init(void)
 {
     refuse_other_mpi();
-    allow_carriers();
+    fs_carriers_allow();
 }
 
 static void stop(void)

@@ -7,7 +7,7 @@ from armci.field import KILLED, in_container
 from armci.script import Script
 from runner import MESSAGES, MIXED, SHARED, TWO_HOSTS, Job, Place, Test
 
-from . import clients, loading
+from . import clients, components, loading
 from .loading import NO_THREAD, SMOKE
 
 NO_CROSS_MEMORY = Place("no-cross-memory", {**SHARED.env, "FARSIDE_CROSS_MEMORY": "off"})
@@ -99,5 +99,6 @@ def tests() -> Iterator[Test]:
     for jobs in (features, model, waiting, large, resources):
         yield from (job.test() for job in jobs())
     yield Job("tests/shim/rma", 2, PT2PT, SMOKE, shim=True, label="smoke").test()
+    yield from components.tests()
     yield from loading.tests()
     yield from clients.tests()
