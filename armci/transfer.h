@@ -15,7 +15,7 @@
 
 /* Room for one element of any of ARMCI's types. */
 struct fs_scale {
-    uint64_t words[2];
+    uint64_t first, second;
 };
 
 /* What a call does, apart from the bytes that it does it to. */
@@ -57,13 +57,13 @@ FS_INLINE bool fs_is_one(int datatype, const void *scale)
 
 FS_INLINE struct fs_scale fs_scale_of(int datatype, const void *scale)
 {
-    struct fs_scale copy = {{0}};
+    struct fs_scale copy = {0};
     if (datatype == ARMCI_ACC_INT || datatype == ARMCI_ACC_FLT)
-        memcpy(copy.words, scale, sizeof(int));
+        memcpy(&copy, scale, sizeof(int));
     else if (datatype == ARMCI_ACC_DCP)
-        memcpy(copy.words, scale, 2 * sizeof(double));
+        memcpy(&copy, scale, 2 * sizeof(double));
     else
-        memcpy(copy.words, scale, sizeof(double));
+        memcpy(&copy, scale, sizeof(double));
     return copy;
 }
 
@@ -209,13 +209,31 @@ char *fs_staging_buffer(const char *call, int64_t bytes);
 int fs_transfer_patch(struct fs_call call, void *src, const int *src_stride, void *dst,
                       const int *dst_stride, const int *count, int levels);
 
+/* The call is copied field by field. If it were passed whole, the compiler would build it in memory
+ * at every entry, which takes several times as long as a short put. */
+FS_INLINE int fs_transfer_out_of_line(const struct fs_call *call, void *src, const int *src_stride,
+                                      void *dst, const int *dst_stride, const int *count,
+                                      int levels)
+{
+    const struct fs_call copy = {.name = call->name,
+                                 .proc = call->proc,
+                                 .action = call->action,
+                                 .op = call->op,
+                                 .element = call->element,
+                                 .scale = {call->scale.first, call->scale.second},
+                                 .urgency = call->urgency,
+                                 .nonblocking = call->nonblocking,
+                                 .handle = call->handle};
+    return fs_transfer_patch(copy, src, src_stride, dst, dst_stride, count, levels);
+}
+
 FS_INLINE int fs_contiguous(struct fs_call call, void *src, void *dst, int bytes)
 {
     fs_check_row(&call, bytes);
     if (bytes == 0 ||
         fs_transfer_rows(&call, (struct fs_rows){.at = src}, (struct fs_rows){.at = dst}, bytes, 1))
         return 0;
-    return fs_transfer_patch(call, src, NULL, dst, NULL, (const int[]){bytes}, 0);
+    return fs_transfer_out_of_line(&call, src, NULL, dst, NULL, (const int[]){bytes}, 0);
 }
 
 FS_INLINE int fs_strided(struct fs_call call, void *src, const int *src_stride, void *dst,
@@ -233,7 +251,7 @@ FS_INLINE int fs_strided(struct fs_call call, void *src, const int *src_stride, 
         if (fs_transfer_rows(&call, from, to, count[0], rows))
             return 0;
     }
-    return fs_transfer_patch(call, src, src_stride, dst, dst_stride, count, levels);
+    return fs_transfer_out_of_line(&call, src, src_stride, dst, dst_stride, count, levels);
 }
 
 /* One element: combines *source into *remote and returns the old value in *result. */

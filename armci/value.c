@@ -93,12 +93,14 @@ int PARMCI_Rmw(int op, void *local, void *remote, int increment, int proc)
         source.wide = swap ? *(long *)local : increment;
     else
         source.narrow = swap ? *(int *)local : increment;
+    void *result = local == remote ? &old : local;
     fs_fetch_element((struct fs_call){.name = name,
                                       .proc = proc,
                                       .op = swap ? FS_REPLACE : FS_SUM,
                                       .element = wide ? FS_INT64 : FS_INT32},
-                     &source, &old, remote);
-    fs_copy_run(local, &old, wide ? sizeof old.wide : sizeof old.narrow);
+                     &source, result, remote);
+    if (result != local)
+        fs_copy_run(local, &old, wide ? sizeof old.wide : sizeof old.narrow);
     return 0;
 }
 FS_PROFILED(ARMCI_Rmw);

@@ -40,50 +40,54 @@ static struct segments segments_of(const struct fs_call *call, const armci_giov_
                              vector->bytes, vector->bytes ? vector->ptr_array_len : 0};
 }
 
-/* Takes the leading segments that lie in one block, which is returned. Adds them to `footprint`
- * unless that is null. */
-FS_INLINE struct fs_block take_piece(const struct fs_call *call, struct segments *rest,
-                                     struct segments *piece, struct footprint *footprint)
+/* How many leading segments, up to MOST_SEGMENTS, lie in a block and have a local buffer. Widens
+ * `local` to hold those buffers. */
+FS_INLINE int count_in_block(struct segments rest, const struct fs_block *block,
+                             struct bounds *local)
 {
-    const struct fs_block block = fs_block_of(call->name, call->proc, rest->remote[0], rest->bytes);
-    const uint64_t last = block.size - rest->bytes;
-    const int most = (int)fs_min(rest->count, MOST_SEGMENTS);
-    int count = 0;
+    const uint64_t last = block->size - rest.bytes;
+    const int most = (int)fs_min(rest.count, MOST_SEGMENTS);
     struct bounds starts = EMPTY_BOUNDS;
-    for (; count < most && rest->local[count] && rest->remote[count] - block.base <= last; count++)
-        widen(&starts, rest->local[count], rest->local[count]);
-    if (count == 0)
-        fs_die("%s: a local buffer is NULL", call->name);
-    if (footprint) {
-        widen(&footprint->local, starts.low, starts.high + rest->bytes);
-        /* The whole block stands for the remote segments, which spares a search of them. */
-        widen(&footprint->remote, (int64_t)block.base, (int64_t)(block.base + block.size));
-    }
-    *piece = (struct segments){rest->local, rest->remote, rest->bytes, count};
-    *rest = (struct segments){rest->local + count, rest->remote + count, rest->bytes,
-                              rest->count - count};
-    return block;
+    int count = 0;
+    for (; count < most && rest.local[count] && rest.remote[count] - block->base <= last; count++)
+        widen(&starts, rest.local[count], rest.local[count]);
+    widen(local, starts.low, starts.high + rest.bytes);
+    return count;
 }
 
+static struct segments after(struct segments all, int count)
+{
+    return (struct segments){all.local + count, all.remote + count, all.bytes, all.count - count};
+}
+
+/* Adds what a descriptor touches to `footprint`. */
 static void check(const struct fs_call *call, const armci_giov_t *vector,
                   struct footprint *footprint)
 {
     fs_check_row(call, vector->bytes);
     fs_check_count(call->name, "the number of segments", vector->ptr_array_len);
-    struct segments rest = segments_of(call, vector), piece;
+    struct segments rest = segments_of(call, vector);
     if (rest.count > 0 && (!rest.local || !rest.remote))
         fs_die("%s: an array of pointers is NULL", call->name);
-    while (rest.count > 0)
-        take_piece(call, &rest, &piece, footprint);
+    while (rest.count > 0) {
+        const struct fs_block block =
+            fs_block_of(call->name, call->proc, rest.remote[0], rest.bytes);
+        const int count = count_in_block(rest, &block, &footprint->local);
+        if (count == 0)
+            fs_die("%s: a local buffer is NULL", call->name);
+        /* The whole block stands for the remote segments, which spares a search of them. */
+        widen(&footprint->remote, (int64_t)block.base, (int64_t)(block.base + block.size));
+        rest = after(rest, count);
+    }
 }
 
 /* Whether the call could write over its own source, descriptors or arrays of pointers. */
 static bool may_overwrite_input(const struct fs_call *call, const armci_giov_t *vectors, int count,
-                                struct footprint footprint)
+                                const struct footprint *footprint)
 {
     const bool get = call->action == FS_GET;
-    const struct bounds written = get ? footprint.local : footprint.remote,
-                        read = get ? footprint.remote : footprint.local;
+    const struct bounds written = get ? footprint->local : footprint->remote,
+                        read = get ? footprint->remote : footprint->local;
     if (read.low < written.high && written.low < read.high && fs_shares_addresses(call->proc))
         return true;
     bool hit = touches(written, vectors, count * (int64_t)sizeof *vectors);
@@ -95,7 +99,9 @@ static bool may_overwrite_input(const struct fs_call *call, const armci_giov_t *
     return hit && (get || fs_shares_addresses(call->proc));
 }
 
-static int issue(struct fs_call call, const armci_giov_t *vectors, int count)
+/* Issues checked descriptors, in pieces that each lie in one block. */
+FS_INLINE int issue(struct fs_call call, const armci_giov_t *vectors, int count,
+                    struct footprint *footprint)
 {
     /* Only puts depend on the order of their pieces. The others wait once, at the end. */
     armci_hdl_t pieces = {{0}};
@@ -105,12 +111,18 @@ static int issue(struct fs_call call, const armci_giov_t *vectors, int count)
         call.handle = &pieces;
     }
     for (int i = 0; i < count; i++) {
-        for (struct segments rest = segments_of(&call, &vectors[i]), piece; rest.count > 0;) {
-            const struct fs_block block = take_piece(&call, &rest, &piece, NULL);
+        for (struct segments rest = segments_of(&call, &vectors[i]); rest.count > 0;) {
+            const struct fs_block block =
+                fs_block_of(call.name, call.proc, rest.remote[0], rest.bytes);
+            const bool only_block =
+                (int64_t)block.size == footprint->remote.high - footprint->remote.low;
+            const int listed = only_block ? (int)fs_min(rest.count, MOST_SEGMENTS)
+                                          : count_in_block(rest, &block, &footprint->local);
             struct fs_layout local, target;
-            fs_layout_list(&local, piece.local, NULL, piece.bytes, piece.count);
-            fs_layout_list(&target, piece.remote, NULL, piece.bytes, piece.count);
+            fs_layout_list(&local, rest.local, NULL, rest.bytes, listed);
+            fs_layout_list(&target, rest.remote, NULL, rest.bytes, listed);
             fs_issue(&call, &block, NULL, NULL, &local, NULL, &target);
+            rest = after(rest, listed);
         }
     }
     return waits_at_end ? PARMCI_Wait(&pieces) : 0;
@@ -119,7 +131,7 @@ static int issue(struct fs_call call, const armci_giov_t *vectors, int count)
 /* Issues copies of the descriptors, whose local segments lie end to end in a buffer. It always
  * blocks, so that the copies can be freed here. */
 __attribute__((noinline)) static int issue_staged(struct fs_call call, const armci_giov_t *vectors,
-                                                  int count)
+                                                  int count, struct footprint *footprint)
 {
     const bool get = call.action == FS_GET;
     int64_t segments = 0, bytes = 0;
@@ -145,7 +157,7 @@ __attribute__((noinline)) static int issue_staged(struct fs_call call, const arm
         }
     }
     call.nonblocking = false;
-    const int status = issue(call, copies, count);
+    const int status = issue(call, copies, count, footprint);
     for (int64_t i = 0, at = 0; get && i < count; i++)
         for (int j = 0; j < copies[i].ptr_array_len; j++, at++)
             memcpy(local[at], staged[at], copies[i].bytes);
@@ -163,9 +175,9 @@ static int transfer(struct fs_call call, const armci_giov_t *vectors, int count)
     struct footprint footprint = {EMPTY_BOUNDS, EMPTY_BOUNDS};
     for (int i = 0; i < count; i++)
         check(&call, &vectors[i], &footprint);
-    return may_overwrite_input(&call, vectors, count, footprint)
-               ? issue_staged(call, vectors, count)
-               : issue(call, vectors, count);
+    return may_overwrite_input(&call, vectors, count, &footprint)
+               ? issue_staged(call, vectors, count, &footprint)
+               : issue(call, vectors, count, &footprint);
 }
 
 int PARMCI_PutV(armci_giov_t *vectors, int count, int proc)

@@ -229,7 +229,7 @@ static bool try_transfer(struct actor *actor, int rank, bool passive)
         t.compare =
             memcpy(pending->compare, pick(actor, 2) ? peer->region + offset : t.origin, extent);
     transfer_model(&t, peer->region + offset, pending->expected);
-    if (pick(actor, 3) == 0)
+    if (t.result && pick(actor, 3) == 0)
         share_buffers(actor, &t);
     pending->transfer = t;
     transfer_issue(&t, actor->w->win, with_request ? &pending->request : NULL);
