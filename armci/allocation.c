@@ -53,7 +53,7 @@ void fs_deallocate(struct fs_window *window)
     destroy(allocation);
 }
 
-/* The directory is dropped whole afterwards. Removing each entry would take quadratic time. */
+/* The directory is dropped whole afterwards, which is quicker than removing each entry. */
 void fs_allocations_stop(void)
 {
     for (struct allocation *next = TAILQ_FIRST(&allocations), *oldest; (oldest = next);) {

@@ -8,16 +8,19 @@
 struct fs_block {
     uint64_t base, size;
     char *map; /* from fs_window_mapping */
-    struct fs_window *window;
+    union {
+        struct fs_window *window;
+        struct fs_block *next_spare; /* while the record is not in use, and its size is 0 */
+    };
     int rank; /* in the window */
+    int proc; /* in the world */
 };
 
-/* A rank's blocks, by address. `last` is the one found last, and is never out of bounds: the array
- * ends with an empty block. */
+/* A rank's blocks. */
 struct fs_shelf {
-    struct fs_block *blocks;
-    int count, capacity;
-    int last;
+    void *tree;                  /* for tsearch, by address */
+    const struct fs_block *last; /* the one found last, or an empty one */
+    uint64_t scales;             /* a bit for each scale of hint that its blocks have had */
 };
 
 extern struct fs_shelf *fs_shelves __attribute__((visibility("hidden")));
@@ -43,8 +46,7 @@ static inline struct fs_block fs_block_of(const char *call, int proc, uint64_t a
                                           uint64_t bytes)
 {
     if (!fs_armci.threaded) {
-        const struct fs_shelf *shelf = &fs_shelves[proc];
-        const struct fs_block *last = &shelf->blocks[shelf->last];
+        const struct fs_block *last = fs_shelves[proc].last;
         if (__builtin_expect(fs_block_holds(last, address, bytes), true))
             return *last;
     }

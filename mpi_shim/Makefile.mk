@@ -32,6 +32,10 @@ mpi_shim_libcore_la_SOURCES += mpi_shim/engine/arena.c mpi_shim/engine/arena.h \
 	mpi_shim/engine/send.h mpi_shim/engine/serve.c mpi_shim/engine/serve.h \
 	mpi_shim/engine/stream.c mpi_shim/engine/stream.h mpi_shim/engine/stripes.h \
 	mpi_shim/engine/wire.h
+mpi_shim_libcore_la_SOURCES += mpi_shim/engine/fork.c mpi_shim/engine/fork.h \
+	mpi_shim/engine/free_pages.c mpi_shim/engine/free_pages.h mpi_shim/engine/mlockall.c \
+	mpi_shim/engine/region_table.c mpi_shim/engine/region_table.h \
+	mpi_shim/engine/snapshot.c mpi_shim/engine/snapshot.h
 mpi_shim_libcore_la_SOURCES += mpi_shim/native/issue.c mpi_shim/native/issue.h \
 	mpi_shim/native/native.c mpi_shim/native/native.h mpi_shim/native/window.c \
 	mpi_shim/native/window.h mpi_shim/native/turn.c mpi_shim/native/turn.h \

@@ -9,6 +9,15 @@
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void *aligned_blocks;
 
+static void lock_blocks(void) { pthread_mutex_lock(&lock); }
+static void unlock_blocks(void) { pthread_mutex_unlock(&lock); }
+
+/* A forked child may free memory, so it must not inherit the lock from a thread that it lacks. */
+__attribute__((constructor)) static void hold_lock_across_fork(void)
+{
+    pthread_atfork(lock_blocks, unlock_blocks, unlock_blocks);
+}
+
 static int by_address(const void *a, const void *b)
 {
     return ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);

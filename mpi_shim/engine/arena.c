@@ -1,105 +1,208 @@
-/* First fit over a sorted array of free extents, kept outside the arena so that a stray store
- * cannot corrupt it. */
+/* Best fit, in logarithmic time. The arena is cut into extents, each free or in use, whose records
+ * are kept outside it so that a stray store cannot corrupt them. */
 #include "mpi_shim/engine/arena.h"
 
+#include "mpi_shim/engine/free_pages.h"
 #include "mpi_shim/runtime/report.h"
 #include "strided/layout.h"
 
 #include <pthread.h>
 #include <search.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
+#include <sys/queue.h>
 #include <unistd.h>
 
-/* Programs free and allocate again at once, and a fresh page costs a fault in every rank that
- * touches it. So this much freed memory is kept before it all goes back to the system. */
-enum { MOST_KEPT = 32 << 20, LINE = 64, PAGE = 4096 };
+/* A block is aligned to a cache line, or to PAGE if it is at least that large. */
+enum { LINE = 64, PAGE = 4096 };
 
-/* Only the pages below `warm` can be resident. */
+/* Blocks are also listed in the order of fs_arena_visit: by which function gave them out, and then
+ * by the number of bits in their size. */
+enum source { FROM_ARENA_ALLOCATE, FROM_MEMORY_ALLOCATE, SOURCES };
+enum { SIZE_CLASSES = 64, NOT_LISTED = -1 };
+
 struct extent {
-    int64_t start, warm, end;
+    int64_t start, end;
+    TAILQ_ENTRY(extent) by_address, in_list;
+    int list; /* NOT_LISTED if it is free */
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct extent *free_extents;
-static int count, capacity;
-static int64_t kept;
-static void *blocks; /* a search tree of the extents in use */
+/* All extents, by address. No two free ones are adjacent. */
+static TAILQ_HEAD(extents, extent) extents = TAILQ_HEAD_INITIALIZER(extents);
+static struct extents lists[SOURCES * SIZE_CLASSES];
+static void *blocks;       /* a search tree of the extents in use, by start */
+static void *free_extents; /* and one of the others, by capacity and then by start */
+static int64_t page_size;
+static bool running;
 
 static int64_t round_up(int64_t value, int64_t unit) { return (value + unit - 1) & -unit; }
+static int order(int64_t left, int64_t right) { return (left > right) - (left < right); }
+static bool is_free(const struct extent *extent) { return extent && extent->list == NOT_LISTED; }
+
+/* The largest block that fits at its usual alignment. Sorting by this rather than by length keeps
+ * a search from meeting extents that are long enough but badly aligned. */
+static int64_t capacity(const struct extent *extent)
+{
+    const int64_t aligned = extent->end - round_up(extent->start, PAGE);
+    return aligned >= PAGE ? aligned : fs_min(extent->end - extent->start, PAGE - 1);
+}
 
 static int by_start(const void *a, const void *b)
 {
-    const int64_t left = ((const struct extent *)a)->start,
-                  right = ((const struct extent *)b)->start;
-    return (left > right) - (left < right);
+    return order(((const struct extent *)a)->start, ((const struct extent *)b)->start);
 }
 
-static void insert(int at, int64_t start, int64_t warm, int64_t end)
+static int by_capacity(const void *a, const void *b)
 {
-    if (start == end)
-        return;
-    if (count == capacity)
-        free_extents = fs_realloc(free_extents, capacity += capacity + 16, sizeof *free_extents);
-    memmove(&free_extents[at + 1], &free_extents[at], (count++ - at) * sizeof *free_extents);
-    free_extents[at] = (struct extent){start, fs_min(fs_max(warm, start), end), end};
-    kept += free_extents[at].warm - start;
+    const int first = order(capacity(a), capacity(b));
+    return first ? first : by_start(a, b);
 }
 
-static struct extent extract(int at)
+static void enter(struct extent *extent, void **tree, int (*compare)(const void *, const void *))
 {
-    const struct extent extent = free_extents[at];
-    memmove(&free_extents[at], &free_extents[at + 1], (--count - at) * sizeof *free_extents);
-    kept -= extent.warm - extent.start;
+    if (!tsearch(extent, tree, compare))
+        fs_die("out of memory for the arena's bookkeeping; check `ulimit -v`");
+}
+
+struct fit {
+    int64_t size;
+    struct extent *best;
+};
+
+/* tfind has no "first not below". This never reports a match, so the search runs down to a leaf,
+ * and the last large enough extent on the way is the smallest. */
+static int note_fit(const void *key, const void *element)
+{
+    struct fit *fit = (struct fit *)key;
+    if (capacity(element) < fit->size)
+        return 1;
+    fit->best = (struct extent *)element;
+    return -1;
+}
+
+static struct extent *best_fit(int64_t size)
+{
+    struct fit fit = {size, NULL};
+    tfind(&fit, &free_extents, note_fit);
+    return fit.best;
+}
+
+static bool fits(const struct extent *extent, int64_t size, int64_t alignment)
+{
+    return extent && size <= extent->end - round_up(extent->start, alignment);
+}
+
+/* With an unusual alignment the best fit may not do. Rather than try extents one by one, this goes
+ * on to one that does wherever it starts, and at last to the arena's end. */
+static struct extent *find_room(int64_t size, int64_t alignment)
+{
+    struct extent *extent = best_fit(size);
+    if (!extent || fits(extent, size, alignment))
+        return extent;
+    extent = best_fit(size + alignment);
+    if (!extent)
+        extent = TAILQ_LAST(&extents, extents);
+    return is_free(extent) && fits(extent, size, alignment) ? extent : NULL;
+}
+
+static struct extent *new_extent(int64_t start, int64_t end)
+{
+    struct extent *extent = fs_realloc(NULL, 1, sizeof *extent);
+    *extent = (struct extent){.start = start, .end = end, .list = NOT_LISTED};
     return extent;
 }
 
-static void return_pages(void)
+/* Cuts a free extent that is in no tree in two, and returns the upper part. */
+static struct extent *split(struct extent *lower, int64_t at)
 {
-    const int64_t page = sysconf(_SC_PAGESIZE);
-    for (struct extent *extent = free_extents; extent < free_extents + count; extent++) {
-        const int64_t first = round_up(extent->start, page);
-        const int64_t last = fs_min(round_up(extent->warm, page), extent->end & -page);
-        if (last > first)
-            madvise((void *)first, last - first, MADV_REMOVE);
-        extent->warm = extent->start;
+    struct extent *upper = new_extent(at, lower->end);
+    lower->end = at;
+    TAILQ_INSERT_AFTER(&extents, lower, upper, by_address);
+    return upper;
+}
+
+static void *take(int64_t size, int64_t alignment, enum source source)
+{
+    struct extent *block = running ? find_room(size, alignment) : NULL;
+    if (!block)
+        return NULL;
+    const int64_t start = round_up(block->start, alignment), end = start + round_up(size, LINE);
+    tdelete(block, &free_extents, by_capacity);
+    if (block->start < start) {
+        struct extent *gap = block;
+        block = split(gap, start);
+        enter(gap, &free_extents, by_capacity);
     }
-    kept = 0;
+    if (end < block->end)
+        enter(split(block, end), &free_extents, by_capacity);
+    enter(block, &blocks, by_start);
+    block->list = (int)source * SIZE_CLASSES + SIZE_CLASSES - __builtin_clzll(size);
+    TAILQ_INSERT_TAIL(&lists[block->list], block, in_list);
+    fs_free_pages_remove(start & -page_size, round_up(end, page_size));
+    return (void *)start;
+}
+
+static void absorb(struct extent *extent, struct extent *neighbour)
+{
+    if (!is_free(neighbour))
+        return;
+    tdelete(neighbour, &free_extents, by_capacity);
+    TAILQ_REMOVE(&extents, neighbour, by_address);
+    extent->start = fs_min(extent->start, neighbour->start);
+    extent->end = fs_max(extent->end, neighbour->end);
+    free(neighbour);
+}
+
+static void give_back(struct extent *block)
+{
+    const int64_t first_page = block->start & -page_size,
+                  pages_end = round_up(block->end, page_size);
+    tdelete(block, &blocks, by_start);
+    TAILQ_REMOVE(&lists[block->list], block, in_list);
+    block->list = NOT_LISTED;
+    absorb(block, TAILQ_PREV(block, extents, by_address));
+    absorb(block, TAILQ_NEXT(block, by_address));
+    enter(block, &free_extents, by_capacity);
+    /* A page at either end may still hold part of another block. */
+    if (running)
+        fs_free_pages_add(fs_max(first_page, round_up(block->start, page_size)),
+                          fs_min(pages_end, block->end & -page_size));
+}
+
+static void forget_extents(void)
+{
+    tdestroy(blocks, free);
+    tdestroy(free_extents, free);
+    blocks = free_extents = NULL;
+    TAILQ_INIT(&extents);
+    for (int list = 0; list < SOURCES * SIZE_CLASSES; list++)
+        TAILQ_INIT(&lists[list]);
 }
 
 void fs_arena_start(char *start, int64_t size)
 {
-    insert(0, (intptr_t)start, 0, (intptr_t)start + size);
+    pthread_mutex_lock(&lock);
+    forget_extents();
+    page_size = sysconf(_SC_PAGESIZE);
+    struct extent *whole = new_extent((intptr_t)start, (intptr_t)start + size);
+    TAILQ_INSERT_TAIL(&extents, whole, by_address);
+    enter(whole, &free_extents, by_capacity);
+    running = true;
+    pthread_mutex_unlock(&lock);
 }
 
 bool fs_arena_stop(void)
 {
+    pthread_mutex_lock(&lock);
     const bool in_use = blocks != NULL;
-    return_pages();
-    tdestroy(blocks, free);
-    free(free_extents);
-    blocks = free_extents = NULL;
-    count = capacity = 0;
+    if (running)
+        fs_free_pages_return();
+    running = false;
+    /* Blocks that stay valid stay listed, since the program may yet fork. */
+    if (!in_use)
+        forget_extents();
+    pthread_mutex_unlock(&lock);
     return in_use;
-}
-
-static void *take(int64_t size, int64_t alignment)
-{
-    for (int i = 0; i < count; i++) {
-        const int64_t start = round_up(free_extents[i].start, alignment);
-        if (size > free_extents[i].end - start)
-            continue;
-        const struct extent found = extract(i);
-        struct extent *block = fs_calloc(1, sizeof *block);
-        *block = (struct extent){.start = start, .end = start + round_up(size, LINE)};
-        insert(i, block->end, found.warm, found.end);
-        insert(i, found.start, found.warm, start);
-        if (!tsearch(block, &blocks, by_start))
-            fs_die("out of memory for the arena's bookkeeping; check `ulimit -v`");
-        return (void *)start;
-    }
-    return NULL;
 }
 
 static int64_t alignment_for(int64_t size, int64_t asked)
@@ -107,54 +210,32 @@ static int64_t alignment_for(int64_t size, int64_t asked)
     return fs_max(asked, size >= PAGE ? PAGE : LINE);
 }
 
-void *fs_arena_allocate(int64_t size, int64_t alignment)
+static void *allocate(int64_t size, int64_t alignment, enum source source)
 {
     pthread_mutex_lock(&lock);
-    void *memory = take(fs_max(size, 1), alignment_for(size, alignment));
+    void *memory = take(fs_max(size, 1), alignment_for(size, alignment), source);
     pthread_mutex_unlock(&lock);
     return memory;
 }
 
-static void give_back(struct extent freed)
+void *fs_arena_allocate(int64_t size, int64_t alignment)
 {
-    int at = 0;
-    for (int above = count; at < above;) {
-        const int middle = (at + above) / 2;
-        if (free_extents[middle].start < freed.start)
-            at = middle + 1;
-        else
-            above = middle;
-    }
-    freed.warm = freed.end;
-    if (at < count && free_extents[at].start == freed.end) {
-        const struct extent next = extract(at);
-        freed.warm = next.warm;
-        freed.end = next.end;
-    }
-    if (at > 0 && free_extents[at - 1].end == freed.start)
-        freed.start = extract(--at).start;
-    insert(at, freed.start, freed.warm, freed.end);
-    if (kept > MOST_KEPT)
-        return_pages();
+    return allocate(size, alignment, FROM_ARENA_ALLOCATE);
 }
 
 bool fs_arena_release(void *memory)
 {
     pthread_mutex_lock(&lock);
     struct extent **found = tfind(&(struct extent){.start = (intptr_t)memory}, &blocks, by_start);
-    if (found) {
-        struct extent *block = *found;
-        tdelete(block, &blocks, by_start);
-        give_back(*block);
-        free(block);
-    }
+    if (found)
+        give_back(*found);
     pthread_mutex_unlock(&lock);
     return found != NULL;
 }
 
 void *fs_memory_allocate(int64_t size, int64_t alignment)
 {
-    void *memory = fs_arena_allocate(size, alignment);
+    void *memory = allocate(size, alignment, FROM_MEMORY_ALLOCATE);
     if (!memory && posix_memalign(&memory, alignment_for(size, alignment), size) != 0)
         return NULL;
     return memory;
@@ -164,4 +245,22 @@ void fs_memory_release(void *memory)
 {
     if (!fs_arena_release(memory))
         free(memory);
+}
+
+void fs_arena_before_fork(void) { pthread_mutex_lock(&lock); }
+
+void fs_arena_after_fork(bool in_child)
+{
+    if (in_child)
+        running = false;
+    pthread_mutex_unlock(&lock);
+}
+
+void fs_arena_visit(bool (*visit)(char *start, char *end, void *argument), void *argument)
+{
+    for (int list = 0; list < SOURCES * SIZE_CLASSES; list++)
+        for (struct extent *block = TAILQ_FIRST(&lists[list]); block;
+             block = TAILQ_NEXT(block, in_list))
+            if (!visit((char *)block->start, (char *)block->end, argument))
+                return;
 }

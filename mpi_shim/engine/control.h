@@ -6,10 +6,6 @@
 #include "mpi_shim/engine/futex.h"
 #include "mpi_shim/window.h"
 
-struct fs_region {
-    int64_t start, end;
-};
-
 struct fs_control {
     /* A ticket lock for readers and writers. Each word counts exclusive locks in its low half and
      * shared ones in its high half. */
@@ -18,9 +14,10 @@ struct fs_control {
      * inside. */
     atomic_uint gate;
     atomic_int passes; /* of queued writers by those, since a writer last got in */
-    /* A dynamic window's attached memory: sorted, and guarded by `regions_lock`. */
+    /* A dynamic window's attached memory: where the member has its struct fs_region_table, or 0
+     * before the first attach. The lock guards both the address and the table. */
     struct fs_futex regions_lock;
-    int64_t regions_address, regions_count, regions_capacity;
+    int64_t regions_address;
     _Alignas(64) atomic_int counters[];
 };
 

@@ -1,13 +1,12 @@
 #include "mpi_shim/engine/node.h"
 
-#include "mpi_shim/engine/segment.h"
+#include "mpi_shim/engine/fork.h"
 #include "mpi_shim/runtime/job.h"
 #include "mpi_shim/runtime/report.h"
 #include "mpi_shim/runtime/settings.h"
 #include "strided/layout.h"
 
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/sysinfo.h>
 #include <sys/uio.h>
@@ -49,7 +48,9 @@ static void map_arenas(MPI_Comm comm, int mates)
     /* A smaller address space, or a debugger, may refuse so large a mapping. */
     for (int attempt = 0; attempt < 3 && span > 0 && !fs_node.arenas; attempt++, span /= 16) {
         fs_node.span = (span + GRANULE - 1) / GRANULE * GRANULE;
-        fs_node.arenas = fs_segment_share(comm, fs_node.span * mates, (void *)FIRST_ADDRESS);
+        fs_node.segment =
+            fs_segment_share_sparse(comm, fs_node.span * mates, (void *)FIRST_ADDRESS);
+        fs_node.arenas = fs_node.segment.address;
     }
 }
 
@@ -73,6 +74,7 @@ void fs_node_start(void)
     PMPI_Comm_rank(comm, &fs_node.mate);
     if (fs_node.size > 1)
         map_arenas(comm, fs_node.size);
+    fs_fork_protect(fs_node.segment);
     if (!fs_node.arenas) {
         fs_node = (struct fs_node){.arenas = (char *)&private_header, .size = 1};
         comm = MPI_COMM_SELF;
@@ -94,8 +96,11 @@ void fs_node_start(void)
 
 void fs_node_stop(bool unmap)
 {
-    if (unmap && fs_node.span)
-        munmap(fs_node.arenas, fs_node.span * fs_node.size);
+    if (unmap && fs_node.segment.address) {
+        fs_fork_protect((struct fs_segment){0});
+        fs_segment_unmap(&fs_node.segment);
+        fs_node.segment.address = NULL;
+    }
     free(fs_node.peers);
 }
 

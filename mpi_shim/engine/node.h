@@ -6,6 +6,7 @@
 #define FARSIDE_ENGINE_NODE_H
 
 #include "mpi_shim/engine/futex.h"
+#include "mpi_shim/engine/segment.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -34,6 +35,8 @@ struct fs_node {
     int *peers;        /* of the mates, ascending */
     bool addressable;  /* arenas are at the same address in all mates, and are not cut short */
     bool cross_memory; /* mates may read and write each other's private memory */
+    /* What holds the arenas, for as long as they are mapped. */
+    struct fs_segment segment;
 };
 
 extern struct fs_node fs_node;

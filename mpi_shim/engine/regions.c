@@ -1,69 +1,51 @@
+/* Keeps a window's table of regions where node-mates can read it, and checks transfers by it. */
 #include "mpi_shim/engine/regions.h"
 
 #include "mpi_shim/engine/arena.h"
 #include "mpi_shim/engine/exposure.h"
+#include "mpi_shim/engine/fork.h"
+#include "mpi_shim/engine/region_table.h"
 #include "strided/cursor.h"
 
-#include <string.h>
-
-/* How many regions start at or below an address. */
-static int64_t count_up_to(const struct fs_region *regions, int64_t count, int64_t address)
+static struct fs_region_table *own_table(const struct fs_control *control)
 {
-    int64_t below = 0;
-    while (below < count) {
-        const int64_t middle = (below + count) / 2;
-        if (regions[middle].start <= address)
-            below = middle + 1;
-        else
-            count = middle;
+    return (struct fs_region_table *)control->regions_address;
+}
+
+static bool make_room(struct fs_engine_window *window)
+{
+    struct fs_region_table *table = own_table(window->control);
+    if (table && !fs_region_table_is_full(table))
+        return true;
+    const int64_t capacity = table ? 2 * (int64_t)table->capacity : 16;
+    const int64_t bytes = fs_region_table_bytes(capacity);
+    struct fs_region_table *larger = capacity <= INT32_MAX ? fs_memory_allocate(bytes, 0) : NULL;
+    /* Mates that can see the control block must be able to see the table too. */
+    if (!larger ||
+        (window->own.control >= 0 && !fs_node_map(fs_node.mate, (intptr_t)larger, bytes))) {
+        fs_memory_release(larger);
+        return false;
     }
-    return below;
-}
-
-/* Mates that can see the control block must be able to see the table too. */
-static bool grow(struct fs_engine_window *window)
-{
-    struct fs_control *control = window->control;
-    const int64_t capacity = 2 * control->regions_capacity + 16;
-    const int64_t bytes = capacity * (int64_t)sizeof(struct fs_region);
-    void *larger =
-        window->own.control >= 0 ? fs_arena_allocate(bytes, 0) : fs_memory_allocate(bytes, 0);
-    if (!larger)
-        return false;
-    if (control->regions_count)
-        memcpy(larger, (void *)control->regions_address,
-               control->regions_count * sizeof(struct fs_region));
-    fs_regions_free(control);
-    control->regions_address = (intptr_t)larger;
-    control->regions_capacity = capacity;
+    fs_region_table_start(larger, (int32_t)capacity, table);
+    fs_memory_release(table);
+    window->control->regions_address = (intptr_t)larger;
     return true;
 }
 
-static bool insert(struct fs_engine_window *window, struct fs_region region)
-{
-    struct fs_control *control = window->control;
-    if (control->regions_count == control->regions_capacity && !grow(window))
-        return false;
-    struct fs_region *regions = (struct fs_region *)control->regions_address;
-    const int64_t count = control->regions_count;
-    int64_t at = count_up_to(regions, count, region.start);
-    /* An empty region overlaps nothing. It goes before a real one that starts with it. */
-    while (region.start == region.end && at > 0 && regions[at - 1].start == region.start)
-        at--;
-    for (int64_t i = 0; i < count; i++)
-        if (fs_max(regions[i].start, region.start) < fs_min(regions[i].end, region.end))
-            return false;
-    memmove(&regions[at + 1], &regions[at], (count - at) * sizeof *regions);
-    regions[at] = region;
-    control->regions_count++;
-    return true;
-}
+/* A forked child has nothing to list, since no rank can reach it. Nor may it wait for the lock,
+ * whose holder at the time of the fork will never release the child's copy. */
 
 bool fs_regions_attach(struct fs_window *window, void *base, int64_t size)
 {
     struct fs_engine_window *own = fs_engine_window(window);
+    int64_t end;
+    if (fs_is_forked_child())
+        return true;
+    if (__builtin_add_overflow((intptr_t)base, size, &end))
+        return false;
     fs_futex_lock(&own->control->regions_lock);
-    const bool done = insert(own, (struct fs_region){(intptr_t)base, (intptr_t)base + size});
+    const bool done =
+        make_room(own) && fs_region_table_add(own_table(own->control), (intptr_t)base, end);
     fs_futex_unlock(&own->control->regions_lock);
     return done;
 }
@@ -71,36 +53,24 @@ bool fs_regions_attach(struct fs_window *window, void *base, int64_t size)
 bool fs_regions_detach(struct fs_window *window, const void *base)
 {
     struct fs_control *control = fs_engine_window(window)->control;
+    if (fs_is_forked_child())
+        return true;
     fs_futex_lock(&control->regions_lock);
-    struct fs_region *regions = (struct fs_region *)control->regions_address;
-    const int64_t after = count_up_to(regions, control->regions_count, (intptr_t)base);
-    const bool found = after > 0 && regions[after - 1].start == (intptr_t)base;
-    if (found)
-        memmove(&regions[after - 1], &regions[after],
-                (control->regions_count-- - after) * sizeof *regions);
+    struct fs_region_table *table = own_table(control);
+    const bool found = table && fs_region_table_remove(table, (intptr_t)base);
     fs_futex_unlock(&control->regions_lock);
     return found;
 }
 
-void fs_regions_free(struct fs_control *control)
+void fs_regions_free(struct fs_control *control) { fs_memory_release(own_table(control)); }
+
+static bool covers(const struct fs_region_table *table, int64_t start, int64_t size)
 {
-    fs_memory_release((void *)control->regions_address);
+    int64_t end;
+    return !__builtin_add_overflow(start, size, &end) && fs_region_table_covers(table, start, end);
 }
 
-/* A range may run on through adjacent regions. */
-static bool covers(const struct fs_region *regions, int64_t count, int64_t start, int64_t size)
-{
-    int64_t end, at = count_up_to(regions, count, start) - 1;
-    if (__builtin_add_overflow(start, size, &end))
-        return false;
-    while (at > 0 && regions[at].start == regions[at].end)
-        at--;
-    for (; at >= 0 && at < count && regions[at].start <= start && start < end; at++)
-        start = fs_max(start, regions[at].end);
-    return start >= end;
-}
-
-static bool covers_rows(const struct fs_region *regions, int64_t count, int64_t address,
+static bool covers_rows(const struct fs_region_table *table, int64_t address,
                         const struct fs_layout *layout)
 {
     struct fs_cursor cursor;
@@ -108,7 +78,7 @@ static bool covers_rows(const struct fs_region *regions, int64_t count, int64_t 
     while (cursor.left > 0) {
         const struct fs_strip strip = fs_cursor_peek(&cursor);
         for (int64_t i = 0; i < strip.count; i++)
-            if (!covers(regions, count, (intptr_t)fs_row(&strip.rows, i), strip.run))
+            if (!covers(table, (intptr_t)fs_row(&strip.rows, i), strip.run))
                 return false;
         fs_cursor_pass(&cursor, strip.run, strip.count);
     }
@@ -119,15 +89,13 @@ bool fs_regions_cover(struct fs_control *control, int mate, int64_t address,
                       const struct fs_layout *layout)
 {
     fs_futex_lock(&control->regions_lock);
-    const struct fs_region *regions = mate == fs_node.mate
-                                          ? (void *)control->regions_address
-                                          : fs_node_map(mate, control->regions_address, 0);
-    const int64_t count = control->regions_count,
-                  low = (intptr_t)fs_at((void *)address, layout->low);
+    const struct fs_region_table *table =
+        mate == fs_node.mate ? own_table(control)
+                             : (void *)fs_node_map(mate, control->regions_address, 0);
+    const int64_t low = (intptr_t)fs_at((void *)address, layout->low);
     int64_t span;
-    const bool covered =
-        count > 0 && !__builtin_sub_overflow(layout->high, layout->low, &span) &&
-        (covers(regions, count, low, span) || covers_rows(regions, count, address, layout));
+    const bool covered = table && !__builtin_sub_overflow(layout->high, layout->low, &span) &&
+                         (covers(table, low, span) || covers_rows(table, address, layout));
     fs_futex_unlock(&control->regions_lock);
     return covered;
 }

@@ -4,6 +4,7 @@
 
 #include "mpi_shim/runtime/job.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -46,12 +47,39 @@ static int reopen(const struct offer *offer)
     return open(path, O_RDWR | O_CLOEXEC);
 }
 
-static void *map(int descriptor, int64_t size, void *hint)
+static void *map_whole(int descriptor, int64_t size, void *hint)
+{
+    return mmap(hint, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, descriptor, 0);
+}
+
+/* After mlockall(MCL_FUTURE) the kernel faults in all of a new mapping. Growing one that has been
+ * unlocked faults in nothing, so this starts from one page, and then locks pages as they are used.
+ */
+static void *map_sparse(int descriptor, int64_t size, void *hint)
+{
+    const int64_t page = sysconf(_SC_PAGESIZE);
+    void *first = map_whole(descriptor, page, hint);
+    if (first == MAP_FAILED)
+        return MAP_FAILED;
+    const bool locked = msync(first, page, MS_INVALIDATE) != 0 && errno == EBUSY;
+    if (!locked) {
+        munmap(first, page);
+        return map_whole(descriptor, size, hint);
+    }
+    munlock(first, page);
+    void *address = mremap(first, page, size, MREMAP_MAYMOVE);
+    if (address == MAP_FAILED)
+        munmap(first, page);
+    else
+        mlock2(address, size, MLOCK_ONFAULT);
+    return address;
+}
+
+static void *map(int descriptor, int64_t size, void *hint, bool sparse)
 {
     if (descriptor < 0)
         return NULL;
-    void *address =
-        mmap(hint, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, descriptor, 0);
+    void *address = (sparse ? map_sparse : map_whole)(descriptor, size, hint);
     if (address == MAP_FAILED)
         return NULL;
     /* A core dump would touch, and so allocate, every page. */
@@ -59,7 +87,8 @@ static void *map(int descriptor, int64_t size, void *hint)
     return address;
 }
 
-void *fs_segment_share(MPI_Comm comm, int64_t size, void *hint)
+/* Leaves the file open if it succeeds. */
+static struct fs_segment share(MPI_Comm comm, int64_t size, void *hint, bool sparse)
 {
     int rank, descriptor = -1;
     struct offer offer = {.pid = getpid()};
@@ -67,17 +96,53 @@ void *fs_segment_share(MPI_Comm comm, int64_t size, void *hint)
     PMPI_Comm_rank(comm, &rank);
     if (rank == 0) {
         offer.descriptor = descriptor = create(size, &offer.file);
-        offer.address = address = map(descriptor, size, hint);
+        offer.address = address = map(descriptor, size, hint, sparse);
     }
     PMPI_Bcast(&offer, sizeof offer, MPI_BYTE, 0, comm);
     if (rank != 0 && offer.address) {
         descriptor = reopen(&offer);
-        address = map(descriptor, size, offer.address);
+        address = map(descriptor, size, offer.address, sparse);
     }
-    const bool everywhere = fs_all(comm, address != NULL);
+    if (fs_all(comm, address != NULL))
+        return (struct fs_segment){address, size, descriptor, offer.file.st_dev, offer.file.st_ino};
     if (descriptor >= 0)
         close(descriptor);
-    if (address && !everywhere)
+    if (address)
         munmap(address, size);
-    return everywhere ? address : NULL;
+    return (struct fs_segment){.descriptor = -1};
+}
+
+void *fs_segment_share(MPI_Comm comm, int64_t size, void *hint)
+{
+    const struct fs_segment segment = share(comm, size, hint, false);
+    if (segment.address)
+        close(segment.descriptor);
+    return segment.address;
+}
+
+struct fs_segment fs_segment_share_sparse(MPI_Comm comm, int64_t size, void *hint)
+{
+    struct fs_segment segment = share(comm, size, hint, true);
+    /* If a standard stream is closed the file has its number, and would get what is printed. */
+    if (segment.address && segment.descriptor <= STDERR_FILENO) {
+        const int low = segment.descriptor;
+        segment.descriptor = fcntl(low, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+        close(low);
+    }
+    return segment;
+}
+
+int fs_segment_descriptor(const struct fs_segment *segment)
+{
+    struct stat file;
+    const bool ours = fstat(segment->descriptor, &file) == 0 && file.st_dev == segment->device &&
+                      file.st_ino == segment->inode;
+    return ours ? segment->descriptor : -1;
+}
+
+void fs_segment_unmap(const struct fs_segment *segment)
+{
+    munmap(segment->address, segment->size);
+    if (fs_segment_descriptor(segment) >= 0)
+        close(segment->descriptor);
 }

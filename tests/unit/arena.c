@@ -135,6 +135,32 @@ START_TEST(freed_pages_go_back_to_the_system_but_a_neighbour_keeps_its_own)
 }
 END_TEST
 
+/* Of two holes of one length, only the higher has room for a whole page. */
+START_TEST(a_hole_is_reused_beside_one_that_is_badly_aligned)
+{
+    enum { PAGE = 4096 };
+    char *pieces[4 * PAGE / 64];
+    for (int i = 0; i < COUNT_OF(pieces); i++)
+        pieces[i] = fs_arena_allocate(64, 0);
+    for (int i = 0; i < PAGE / 64; i++)
+        ck_assert(fs_arena_release(pieces[1 + i]) && fs_arena_release(pieces[2 * PAGE / 64 + i]));
+    ck_assert_ptr_eq(fs_arena_allocate(PAGE, 0), start + 2 * PAGE);
+    ck_assert_ptr_eq(fs_arena_allocate(PAGE - 1, 0), start + 64);
+}
+END_TEST
+
+/* Were the free space beside a block counted as kept, each such free would return it all again. */
+START_TEST(a_block_is_kept_beside_much_free_space)
+{
+    char *large = fs_arena_allocate(64 << 20, 0), *small = fs_arena_allocate(1 << 20, 0);
+    memset(small, 1, 1 << 20);
+    ck_assert(fs_arena_release(large) && fs_arena_release(small));
+    ck_assert_int_ge(resident(), 1 << 20);
+    ck_assert(!fs_arena_stop());
+    ck_assert_int_eq(resident(), 0);
+}
+END_TEST
+
 void add_arena(TCase *tests)
 {
     tcase_add_checked_fixture(tests, set_up, NULL);
@@ -143,4 +169,6 @@ void add_arena(TCase *tests)
     tcase_add_test(tests, what_does_not_fit_or_belong_is_refused);
     tcase_add_test(tests, private_memory_serves_when_the_arena_is_full);
     tcase_add_test(tests, freed_pages_go_back_to_the_system_but_a_neighbour_keeps_its_own);
+    tcase_add_test(tests, a_hole_is_reused_beside_one_that_is_badly_aligned);
+    tcase_add_test(tests, a_block_is_kept_beside_much_free_space);
 }

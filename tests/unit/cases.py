@@ -6,7 +6,7 @@ from functools import partial
 from runner import Job, Setup, Skip, Test, execute
 
 PROGRAM = "tests/unit/unit"
-PLAIN = ["layouts", "cursors", "kernels", "arena", "choices", "topology"]
+PLAIN = ["layouts", "cursors", "kernels", "arena", "region_table", "choices", "topology"]
 WITH_MPI = ["settings", "to_mpi", "from_mpi"]
 
 

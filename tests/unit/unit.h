@@ -8,15 +8,16 @@
 #include <inttypes.h>
 
 /* X(name, whether it needs MPI). Each is a file that defines add_NAME. */
-#define SUITES(X)      \
-    X(layouts, false)  \
-    X(cursors, false)  \
-    X(kernels, false)  \
-    X(arena, false)    \
-    X(choices, false)  \
-    X(topology, false) \
-    X(settings, true)  \
-    X(to_mpi, true)    \
+#define SUITES(X)          \
+    X(layouts, false)      \
+    X(cursors, false)      \
+    X(kernels, false)      \
+    X(arena, false)        \
+    X(region_table, false) \
+    X(choices, false)      \
+    X(topology, false)     \
+    X(settings, true)      \
+    X(to_mpi, true)        \
     X(from_mpi, true)
 
 #define DECLARE_SUITE(name, needs_mpi) void add_##name(TCase *tests);

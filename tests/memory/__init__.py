@@ -1,0 +1,1 @@
+"""Tests of allocated and attached memory."""

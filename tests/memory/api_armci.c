@@ -1,0 +1,32 @@
+/* Blocks from ARMCI_Malloc. */
+#include "tests/memory/api.h"
+
+#include <armci.h>
+#include <armcix.h>
+#include <stdlib.h>
+
+void api_start(void) { ARMCI_Init_thread(MPI_THREAD_MULTIPLE); }
+void api_finish(void) { ARMCI_Finalize(); }
+
+struct block api_allocate(size_t bytes)
+{
+    const int next = (test_rank + 1) % test_ranks;
+    void **parts = test_alloc(test_ranks * sizeof *parts);
+    EXPECT_EQ(ARMCI_Malloc(parts, (armci_size_t)bytes), 0);
+    return (struct block){.mine = parts[test_rank],
+                          .next = ARMCI_Same_node(next) ? parts[next] : NULL,
+                          .parts = parts};
+}
+
+void api_free(struct block block)
+{
+    ARMCI_Free(block.mine);
+    free(block.parts);
+}
+
+char api_read(struct block block, int rank)
+{
+    char value;
+    ARMCI_Get(block.parts[rank], &value, 1, rank);
+    return value;
+}

@@ -1,0 +1,48 @@
+/* mlockall locks what the program uses, and leaves the rest of the arenas alone. The arenas of
+ * these runs are 1 GiB each, so that a failure does not take all of the host's memory. */
+#include "tests/memory/support.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum { BLOCK = 64 * MIB };
+
+/* POSIX gives msync this error for locked pages. */
+static bool is_locked(void *page) { return msync(page, 1, MS_INVALIDATE) != 0 && errno == EBUSY; }
+
+static char *map_untouched(void)
+{
+    char *memory = mmap(NULL, MIB, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    EXPECT_TRUE(memory != MAP_FAILED);
+    return memory;
+}
+
+static void expect_faulted_in(char *page)
+{
+    unsigned char resident;
+    EXPECT_TRUE(mincore(page, 1, &resident) == 0 && (resident & 1) && is_locked(page));
+}
+
+CASE(mlockall_leaves_the_arenas_sparse)
+{
+    char *earlier = map_untouched();
+    if (!test_setting("TEST_LOCK_FIRST", 0))
+        EXPECT_EQ(mlockall(MCL_CURRENT | MCL_FUTURE), 0);
+    const long shared = status_bytes("RssShmem");
+    EXPECT(shared < 256 * MIB, "%ld bytes of shared memory are resident", shared);
+    expect_faulted_in(earlier);
+    expect_faulted_in(map_untouched());
+
+    /* The second round has the pages that the first returned. */
+    for (int round = 1; round <= 2; round++) {
+        const struct block block = api_allocate(BLOCK);
+        memset(block.mine, round, BLOCK);
+        EXPECT_TRUE(is_locked(block.mine + BLOCK / 2));
+        MPI_Barrier(MPI_COMM_WORLD);
+        EXPECT_EQ(api_read(block, (test_rank + 1) % test_ranks), round);
+        const long held = status_bytes("RssShmem");
+        api_free(block);
+        EXPECT_TRUE(held - status_bytes("RssShmem") > BLOCK / 2);
+    }
+}
