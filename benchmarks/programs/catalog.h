@@ -11,6 +11,7 @@ extern const Benchmark vector, message_rate;
 extern const Benchmark contention, busy_target;
 extern const Benchmark overlap;
 extern const Benchmark allocation, live_allocations;
+extern const Benchmark live_blocks;
 extern const Benchmark mpi_lock;
 extern const Benchmark thread_level;
 extern const Benchmark idle, footprint;

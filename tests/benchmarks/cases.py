@@ -32,6 +32,7 @@ SMALL = {
     "busy-target": ("--milliseconds 1 --samples 1", COUNTERS),
     "overlap": (f"--sizes 1K {BRIEF}", ["put/1K", "get/1K"]),
     "live-allocations": (f"--live 1,20,4 {BRIEF}", ["1", "20", "4"]),
+    "live-blocks": (f"--live 1,300,40 {BRIEF}", ["1", "300", "40"]),
     "mpi-lock": (
         f"--sizes 8 {BRIEF}",
         [f"{memory}/{call}/8" for memory in MEMORIES for call in ("put", "get", "acc")],
@@ -53,7 +54,8 @@ REFUSALS = [
 
 
 def bench(setup: Setup, words: list[str], ranks: int = 2, place: Place = SHARED) -> Job:
-    return Job(setup.farside, ranks, place, ["bench", *words], expect="")
+    shim = words[0] == "live-blocks"
+    return Job(setup.farside, ranks, place, ["bench", *words], shim=shim, expect="")
 
 
 def figures(name: str, ranks: int, place: Place, setup: Setup) -> list[dict[str, str]]:
@@ -157,7 +159,7 @@ def tests() -> Iterator[Test]:
         if name != "idle":
             yield Test(f"{name} shared x2", partial(figures, name, 2, SHARED))
     yield Test("idle messages x2", idle_has_a_thread)
-    for name in ("strided-acc", "contention", "mpi-lock"):
+    for name in ("strided-acc", "contention", "live-blocks", "mpi-lock"):
         yield Test(f"{name} mixed x3", partial(figures, name, 3, MIXED))
     once = partial(Test, once_with="mpich")
     yield once("table", table)
