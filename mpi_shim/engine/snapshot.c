@@ -52,10 +52,9 @@ static char *next_touched(struct selection *selection, char *page)
 
 static void add_page(struct fs_snapshot *snapshot, char *page, int64_t bytes)
 {
-    struct fs_page_run *last =
-        snapshot->run_count ? &snapshot->runs[snapshot->run_count - 1] : NULL;
-    if (last && last->start + last->bytes == page)
-        last->bytes += bytes;
+    const int64_t last = snapshot->run_count - 1;
+    if (last >= 0 && snapshot->runs[last].start + snapshot->runs[last].bytes == page)
+        snapshot->runs[last].bytes += bytes;
     else
         snapshot->runs[snapshot->run_count++] = (struct fs_page_run){page, bytes};
     snapshot->bytes += bytes;
