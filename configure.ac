@@ -38,6 +38,18 @@ AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])
 AM_CONDITIONAL([WERROR], [test "$enable_werror" = yes])
 
+AC_ARG_ENABLE([debug], [AS_HELP_STRING([--enable-debug],
+    [check assertions and the order of locks, and allow FARSIDE_LOG_LEVEL=trace])])
+AS_IF([test "$enable_debug" = yes], [debug=1], [debug=0])
+AC_DEFINE_UNQUOTED([FS_DEBUG], [$debug], [1 in a debug build, and otherwise 0.])
+
+AC_ARG_WITH([cache-line], [AS_HELP_STRING([--with-cache-line=BYTES],
+    [keep words that different ranks write this far apart (64 on x86-64, otherwise 128)])], [],
+    [AS_IF([test "$host_cpu" = x86_64], [with_cache_line=64], [with_cache_line=128])])
+AS_CASE([$with_cache_line], [16|32|64|128|256], [],
+    [AC_MSG_ERROR([--with-cache-line cannot be $with_cache_line; give 16, 32, 64, 128 or 256])])
+AC_DEFINE_UNQUOTED([FS_CACHE_LINE], [$with_cache_line], [The size of a cache line, in bytes.])
+
 dnl For pkg-config and CMake. The linker must keep all of the shim, though a program may name none
 dnl of it: calls also come from its libraries, and from MPI's Fortran bindings.
 AC_SUBST([SHIM_LINK_BEGIN], [-Wl,--push-state,--no-as-needed,--whole-archive])

@@ -5,7 +5,7 @@ libarmci_la_SOURCES = armci/allocation.c armci/allocation.h armci/collective.c \
 	armci/completion.c armci/contiguous.c armci/directory.c armci/directory.h armci/domain.c \
 	armci/domain.h armci/group.c armci/group.h armci/handle.h armci/init.c armci/local.c \
 	armci/message.c armci/mutex.c armci/mutex.h armci/notify.c armci/notify.h \
-	armci/reduction.c armci/state.h armci/strided.c armci/transfer.c armci/transfer.h \
-	armci/value.c armci/vector.c
+	armci/reduction.c armci/state.c armci/state.h armci/strided.c armci/transfer.c \
+	armci/transfer.h armci/value.c armci/vector.c
 libarmci_la_LIBADD = mpi_shim/libcore.la
 libarmci_la_LDFLAGS = -version-info $(LIBRARY_VERSION)

@@ -1,3 +1,4 @@
+/* ARMCI_Malloc and ARMCI_Free, and the list of live allocations. */
 #include "armci/allocation.h"
 
 #include "armci/directory.h"

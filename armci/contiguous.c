@@ -1,3 +1,4 @@
+/* The entries for contiguous puts, gets and accumulates. */
 #include "armci/transfer.h"
 
 int PARMCI_Put(void *src, void *dst, int bytes, int proc)

@@ -19,7 +19,7 @@ struct slab {
 
 typedef _Atomic(const struct fs_block *) hint;
 
-struct fs_shelf *fs_shelves;
+struct fs_rank_blocks *fs_blocks_by_rank;
 
 static const struct fs_block nothing;
 static struct slab *slabs;
@@ -49,9 +49,9 @@ void fs_directory_start(void)
 {
     page_hints = fs_calloc(HINTS, sizeof *page_hints);
     scaled_hints = fs_calloc(HINTS, sizeof *scaled_hints);
-    fs_shelves = fs_calloc(fs_armci.size, sizeof *fs_shelves);
+    fs_blocks_by_rank = fs_calloc(fs_armci.size, sizeof *fs_blocks_by_rank);
     for (int proc = 0; proc < fs_armci.size; proc++)
-        fs_shelves[proc].last = &nothing;
+        fs_blocks_by_rank[proc].last = &nothing;
 }
 
 static void leave_in_slab(void *block) { (void)block; }
@@ -59,11 +59,11 @@ static void leave_in_slab(void *block) { (void)block; }
 void fs_directory_stop(void)
 {
     for (int proc = 0; proc < fs_armci.size; proc++)
-        tdestroy(fs_shelves[proc].tree, leave_in_slab);
+        tdestroy(fs_blocks_by_rank[proc].tree, leave_in_slab);
     for (struct slab *slab; (slab = slabs); free(slab))
         slabs = slab->next;
     spares = NULL;
-    free(fs_shelves);
+    free(fs_blocks_by_rank);
     free(page_hints);
     free(scaled_hints);
 }
@@ -99,7 +99,7 @@ static int by_address(const void *key, const void *element)
 static struct fs_block *search(int proc, uint64_t address)
 {
     struct fs_block **found =
-        tfind(&(struct fs_block){.base = address}, &fs_shelves[proc].tree, by_address);
+        tfind(&(struct fs_block){.base = address}, &fs_blocks_by_rank[proc].tree, by_address);
     return found ? *found : NULL;
 }
 
@@ -122,9 +122,9 @@ void fs_directory_add(struct fs_window *window, const int *world_ranks)
                                    .window = window,
                                    .rank = rank,
                                    .proc = world_ranks[rank]};
-        struct fs_shelf *shelf = &fs_shelves[block->proc];
-        shelf->scales |= UINT64_C(1) << scale_of(block);
-        if (!tsearch(block, &shelf->tree, by_address))
+        struct fs_rank_blocks *blocks = &fs_blocks_by_rank[block->proc];
+        blocks->scales |= UINT64_C(1) << scale_of(block);
+        if (!tsearch(block, &blocks->tree, by_address))
             fs_die("out of memory for the list of allocations; check `ulimit -v`");
     }
     pthread_rwlock_unlock(&lock);
@@ -136,13 +136,13 @@ void fs_directory_remove(const struct fs_window *window, const int *world_ranks)
     for (int rank = 0; rank < window->size; rank++) {
         if (window->member[rank].size == 0)
             continue;
-        struct fs_shelf *shelf = &fs_shelves[world_ranks[rank]];
+        struct fs_rank_blocks *blocks = &fs_blocks_by_rank[world_ranks[rank]];
         struct fs_block *block = search(world_ranks[rank], window->member[rank].base);
-        tdelete(block, &shelf->tree, by_address);
+        tdelete(block, &blocks->tree, by_address);
         add_spare(block);
-        shelf->last = &nothing;
-        if (!shelf->tree)
-            shelf->scales = 0;
+        blocks->last = &nothing;
+        if (!blocks->tree)
+            blocks->scales = 0;
     }
     pthread_rwlock_unlock(&lock);
 }
@@ -162,7 +162,7 @@ static const struct fs_block *follow(hint *from, int proc, uint64_t address)
 /* The block's size is not known yet, so this tries each scale that the rank's blocks have. */
 static const struct fs_block *find_by_scale(int proc, uint64_t address)
 {
-    for (uint64_t scales = fs_shelves[proc].scales; scales; scales &= scales - 1) {
+    for (uint64_t scales = fs_blocks_by_rank[proc].scales; scales; scales &= scales - 1) {
         hint *scaled = hint_for(scaled_hints, proc, address >> __builtin_ctzll(scales));
         const struct fs_block *block = follow(scaled, proc, address);
         if (block)
@@ -190,7 +190,7 @@ static inline const struct fs_block *find(int proc, uint64_t address)
 struct fs_block fs_directory_find(int proc, uint64_t address)
 {
     if (!fs_armci.threaded)
-        return *(fs_shelves[proc].last = find(proc, address));
+        return *(fs_blocks_by_rank[proc].last = find(proc, address));
     pthread_rwlock_rdlock(&lock);
     const struct fs_block block = *find(proc, address);
     pthread_rwlock_unlock(&lock);

@@ -16,14 +16,14 @@ struct fs_block {
     int proc; /* in the world */
 };
 
-/* A rank's blocks. */
-struct fs_shelf {
+/* One rank's parts of all allocations, sorted by address. */
+struct fs_rank_blocks {
     void *tree;                  /* for tsearch, by address */
     const struct fs_block *last; /* the one found last, or an empty one */
     uint64_t scales;             /* a bit for each scale of hint that its blocks have had */
 };
 
-extern struct fs_shelf *fs_shelves __attribute__((visibility("hidden")));
+extern struct fs_rank_blocks *fs_blocks_by_rank __attribute__((visibility("hidden")));
 
 void fs_directory_start(void);
 void fs_directory_stop(void);
@@ -46,7 +46,7 @@ static inline struct fs_block fs_block_of(const char *call, int proc, uint64_t a
                                           uint64_t bytes)
 {
     if (!fs_armci.threaded) {
-        const struct fs_block *last = fs_shelves[proc].last;
+        const struct fs_block *last = fs_blocks_by_rank[proc].last;
         if (__builtin_expect(fs_block_holds(last, address, bytes), true))
             return *last;
     }

@@ -1,3 +1,4 @@
+/* Groups of ranks: their calls, their communicators and their barrier. */
 #include "armci/group.h"
 
 #include <pthread.h>

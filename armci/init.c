@@ -5,15 +5,13 @@
 #include "armci/group.h"
 #include "armci/mutex.h"
 #include "armci/notify.h"
+#include "mpi_shim/lifecycle/mpi_init.h"
 #include "mpi_shim/runtime/clock.h"
-#include "mpi_shim/runtime/mpi_init.h"
 #include "mpi_shim/share.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-struct fs_armci fs_armci;
 
 static int depth;
 static pid_t rank_process;
@@ -33,14 +31,6 @@ static struct {
 /* The shim has work to do in these, and its definitions win when both are linked statically. */
 __attribute__((weak)) void fs_before_mpi_init(void) {}
 __attribute__((weak)) void fs_after_mpi_init(void) {}
-
-void fs_refuse_rank(const char *call, int proc)
-{
-    if (fs_armci.size == 0)
-        fs_die("%s: called before ARMCI_Init or after ARMCI_Finalize", call);
-    fs_die("%s: rank %d is out of range; the world group has ranks 0 to %d", call, proc,
-           fs_armci.size - 1);
-}
 
 /* A forked child inherits the exit handlers, but is no rank and must not end the job. */
 static bool is_forked_child(void) { return rank_process && rank_process != getpid(); }

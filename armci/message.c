@@ -55,7 +55,7 @@ static bool is_matched(void *argument)
     return found;
 }
 
-/* Matching comes first because MPICH 5 can lose a plain receive from MPI_ANY_SOURCE. */
+/* The message is matched before it is received (FS_QUIRK_WILDCARD_RECEIVE). */
 static int receive(const char *call, int tag, void *buffer, int capacity, int *received, int from)
 {
     MPI_Request request;

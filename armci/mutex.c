@@ -1,6 +1,6 @@
 /* Queue locks after Mellor-Crummey and Scott. A mutex is one word at its host, naming the last
  * place in its queue. Each place is in its owner's memory, so a waiter watches only that.
- * Words are ints, because Open MPI 4.1 crashes in a native compare-and-swap of anything wider. */
+ * Words are ints (FS_QUIRK_WIDE_COMPARE_SWAP). */
 #include "armci/mutex.h"
 
 #include "armci/allocation.h"

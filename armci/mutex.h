@@ -1,3 +1,4 @@
+/* What the rest of the library needs of the mutexes. */
 #ifndef FARSIDE_ARMCI_MUTEX_H
 #define FARSIDE_ARMCI_MUTEX_H
 

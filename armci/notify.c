@@ -23,7 +23,7 @@ void fs_notify_stop(void)
     PMPI_Reduce_scatter_block(sent, &unread, 1, MPI_INT, MPI_SUM, fs_armci.internal);
     for (int proc = 0; proc < fs_armci.size; proc++)
         unread -= counts[proc].received;
-    /* MPICH 5 can lose a plain receive from MPI_ANY_SOURCE. */
+    /* The message is matched before it is received (FS_QUIRK_WILDCARD_RECEIVE). */
     for (MPI_Message message; unread > 0; unread--) {
         PMPI_Mprobe(MPI_ANY_SOURCE, FS_TAG_NOTIFY, fs_armci.internal, &message, MPI_STATUS_IGNORE);
         PMPI_Mrecv(NULL, 0, MPI_BYTE, &message, MPI_STATUS_IGNORE);

@@ -1,3 +1,4 @@
+/* Setting up and ending the counts behind armci_notify. */
 #ifndef FARSIDE_ARMCI_NOTIFY_H
 #define FARSIDE_ARMCI_NOTIFY_H
 

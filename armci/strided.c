@@ -1,3 +1,4 @@
+/* The entries for strided puts, gets and accumulates. */
 #include "armci/transfer.h"
 
 int PARMCI_PutS(void *src, int src_stride[], void *dst, int dst_stride[], int count[], int levels,

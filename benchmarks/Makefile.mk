@@ -1,13 +1,14 @@
 # `farside bench` runs this program. benchmarks/compare builds the same sources for the peers.
 pkglibexec_PROGRAMS += farside-bench
 farside_bench_SOURCES = \
-	benchmarks/core/benchmark.h \
+	benchmarks/core/benchmark.h benchmarks/core/clock.h \
 	benchmarks/core/data.c benchmarks/core/data.h \
 	benchmarks/core/job.c benchmarks/core/job.h \
 	benchmarks/core/main.c \
 	benchmarks/core/measure.c benchmarks/core/measure.h \
 	benchmarks/core/options.c benchmarks/core/options.h \
 	benchmarks/core/report.c benchmarks/core/report.h \
+	benchmarks/core/status.c benchmarks/core/status.h \
 	benchmarks/programs/allocation.c \
 	benchmarks/programs/catalog.c benchmarks/programs/catalog.h \
 	benchmarks/programs/contiguous.c \

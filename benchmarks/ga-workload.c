@@ -62,9 +62,9 @@ static void run_task(Product *p, long task)
     Patch a = tile_at(p, i, k), b = tile_at(p, k, j), c = tile_at(p, i, j);
     NGA_Get(p->matrices[A], a.low, a.high, p->tiles[A], &p->tile);
     NGA_Get(p->matrices[B], b.low, b.high, p->tiles[B], &p->tile);
-    double start = measure_clock();
+    double start = clock_now();
     multiply(p->tile, p->tiles[A], p->tiles[B], p->tiles[C]);
-    p->computing += measure_clock() - start;
+    p->computing += clock_now() - start;
     NGA_Acc(p->matrices[C], c.low, c.high, p->tiles[C], &p->tile, &(double){1});
 }
 

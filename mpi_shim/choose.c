@@ -1,3 +1,4 @@
+/* The rules for FARSIDE_BACKEND=auto and FARSIDE_PROGRESS=auto. */
 #include "mpi_shim/choose.h"
 
 #include "mpi_shim/runtime/settings.h"

@@ -1,12 +1,12 @@
 /* Starting and stopping the runtime. */
 #include "mpi_shim/choose.h"
 #include "mpi_shim/engine/engine.h"
+#include "mpi_shim/lifecycle/disconnect.h"
+#include "mpi_shim/lifecycle/mpi_finalize.h"
+#include "mpi_shim/lifecycle/mpi_init.h"
 #include "mpi_shim/native/native.h"
-#include "mpi_shim/profile.h"
-#include "mpi_shim/runtime/disconnect.h"
+#include "mpi_shim/observe/profile.h"
 #include "mpi_shim/runtime/job.h"
-#include "mpi_shim/runtime/mpi_finalize.h"
-#include "mpi_shim/runtime/mpi_init.h"
 #include "mpi_shim/runtime/report.h"
 #include "mpi_shim/runtime/settings.h"
 #include "mpi_shim/runtime/topology.h"
@@ -27,6 +27,7 @@ static const char *select_kernels(void)
         fs_die("FARSIDE_KERNELS=%s is more than this processor has; its best is %s", names[isa],
                names[best]);
     fs_kernels_select(isa);
+    fs_paces_rows = fs_settings.row_pacing;
     return names[isa];
 }
 
@@ -79,7 +80,7 @@ static void start(MPI_Comm comm)
     runtime = (struct fs_runtime){.await = fs_await,
                                   .await_request = fs_await_request,
                                   .poll = fs_progress_poll,
-                                  .visit = fs_progress_visit,
+                                  .poll_if_due = fs_progress_poll_if_due,
                                   .close = close_runtime,
                                   .at_mpi_finalize = fs_at_mpi_finalize,
                                   .copy = fs_kernel_copy(),
@@ -93,7 +94,7 @@ static void start(MPI_Comm comm)
     else
         sharing = fs_engine_start(&runtime, progress.value);
     if (fs_settings.stats)
-        fs_profile_wrap(&runtime.backend);
+        fs_profile_wrap(&runtime);
 
     static const char *const modes[] = {"", "thread", "spin", "none"};
     const bool on_demand = !runtime.is_native && progress.value != FS_PROGRESS_NONE;

@@ -12,25 +12,17 @@
 #include <mpi.h>
 #include <stdatomic.h>
 
-enum fs_path {
-    FS_PATH_SHARED,   /* loads and stores */
-    FS_PATH_CROSS,    /* the kernel's cross-memory attach */
-    FS_PATH_MESSAGES, /* the engine's streams */
-    FS_PATH_NATIVE,   /* the MPI library's window */
-    FS_PATHS
-};
-
 /* One rank's part of a window. */
 struct fs_member {
     int64_t base, size; /* in its own address space */
-    char *map;          /* where that is in ours, on FS_PATH_SHARED */
+    char *map;          /* where that is in ours, or null if it is not mapped here */
     int64_t unit;       /* MPI's displacement unit */
     int peer;           /* its rank in the runtime */
     /* The rest is the engine's. */
     uint32_t key;    /* the window's name on the wire */
     int64_t control; /* the place of its control block in its arena, or -1 */
     int16_t mate;    /* its place on our node, or -1 */
-    uint8_t path;
+    uint8_t path;    /* enum fs_path */
     bool failed : 1;
     bool unchecked : 1; /* in a dynamic window, it offers memory that it has not attached too */
 };
@@ -46,9 +38,9 @@ struct fs_window_spec {
     void *base;
     int64_t size, alignment; /* the second a power of two, or 0 */
     int64_t unit;
-    bool doomed;     /* take part only to make the creation fail */
-    bool epochs;     /* it will be locked or signalled */
-    bool must_share; /* fail rather than allocate what node-mates cannot address */
+    bool local_failure; /* this member has failed, and takes part so that all do */
+    bool epochs;        /* it will be locked or signalled */
+    bool must_share;    /* fail rather than allocate what node-mates cannot address */
     /* Given memory that every member has mapped: where each one's part is here. */
     char *const *maps;
 };
@@ -97,8 +89,8 @@ enum fs_action {
 };
 
 enum fs_urgency {
-    FS_LATER, /* may wait a short while for company */
-    FS_SOON,  /* starts now, unless it is a short write or its like is already under way */
+    FS_LATER, /* may be held briefly, to share a message with later transfers */
+    FS_SOON,  /* starts now, unless it is a short write or one of its kind is in flight */
     FS_NOW,
 };
 
@@ -147,6 +139,15 @@ enum fs_lock_mode {
 /* A window with epochs has a counter for each of these signals on each member. */
 enum { FS_SIGNAL_ROUND = 0, FS_SIGNAL_COMPLETE = 32, FS_SIGNAL_POST = 33 /* plus a rank */ };
 
+/* What a back end has sent to other processes, and the path that it files that under. */
+struct fs_traffic {
+    int64_t messages, bytes;
+    int path;
+};
+
+enum { FS_MOST_PATHS = 4 };
+
+/* Windows that are always open to all their members. Both back ends have all of this. */
 struct fs_backend {
     /* Collective. Null on every member if one could not have its memory. */
     struct fs_window *(*create)(MPI_Comm comm, const struct fs_window_spec *spec);
@@ -165,9 +166,17 @@ struct fs_backend {
     fs_ticket (*last_ticket)(void);
     void (*stop)(void);
 
-    /* The rest is the engine's alone: a native window is always open to all, and programs that
-     * want epochs on one get MPI's own. */
+    /* For reports alone. A path is a way of reaching a member, and means nothing above this
+     * interface but an index into `path_names`. */
+    int (*path_of)(const struct fs_window *window, int rank);
+    const char *path_names[FS_MOST_PATHS];
+    struct fs_traffic (*traffic)(void);
+};
 
+/* What MPI's epochs are built from. */
+struct fs_sync_ops {
+    /* Whether taking a member's lock costs a round trip, so that deferring it saves one. */
+    bool (*lock_is_remote)(const struct fs_window *window, int rank);
     /* Returns holding the lock, with `first` issued if it is not null. With `release`, also
      * unlocks, and the three take one round trip if the lock is free. */
     void (*lock)(struct fs_window *window, int rank, enum fs_lock_mode mode,
@@ -178,7 +187,10 @@ struct fs_backend {
     void (*signal)(struct fs_window *window, int rank, int counter);
     /* Subtracts `count` from one of the caller's counters, if it has reached that. */
     bool (*collect)(struct fs_window *window, int counter, int count);
+};
 
+/* What MPI's dynamic windows, shared windows and MPI_Alloc_mem are built from. */
+struct fs_memory_ops {
     /* False if the memory overlaps what is attached, or is not attached. */
     bool (*attach)(struct fs_window *window, void *base, int64_t size);
     bool (*detach)(struct fs_window *window, const void *base);
@@ -192,10 +204,15 @@ struct fs_backend {
 
 struct fs_runtime {
     struct fs_backend backend;
+    /* Only the shim uses these, and only the engine has them. On the native back end they are null,
+     * and the shim leaves the program's calls to the MPI library. */
+    const struct fs_sync_ops *sync;
+    const struct fs_memory_ops *memory;
+
     void (*await)(bool (*done)(void *), void *argument, struct fs_awaited awaited);
     void (*await_request)(MPI_Request *request, MPI_Status *status, struct fs_awaited awaited);
     void (*poll)(void);
-    void (*visit)(void);
+    void (*poll_if_due)(void);
     /* Collective, like the fs_runtime_open that it undoes. */
     void (*close)(void);
     /* Calls `action` after the program's own callbacks, and before the runtime is stopped. */

@@ -13,6 +13,8 @@ run_by() {
 
 lint_clang_format() { named '*.[ch]' | xargs clang-format --dry-run --Werror; }
 
+lint_includes() { scripts/check-includes; }
+
 lint_shellcheck() { (named '*.sh' && run_by sh) | xargs shellcheck; }
 
 lint_flake8() { (named '*.py' && run_by python3) | xargs flake8; }
@@ -20,7 +22,7 @@ lint_flake8() { (named '*.py' && run_by python3) | xargs flake8; }
 # Each of these folders is the root of its own imports. Spack's recipe imports Spack.
 lint_mypy() {
     local root status=0
-    for root in benchmarks tests; do
+    for root in benchmarks scripts tests; do
         (named '*.py' && run_by python3) | grep "^$root/" | MYPYPATH=$root xargs \
             mypy --strict --explicit-package-bases --scripts-are-modules \
             --cache-dir "build/mypy-$root" || status=1

@@ -1,3 +1,4 @@
+/* Asks MPI for a datatype's constructor and its arguments. */
 #include "strided/contents.h"
 
 #include <stdlib.h>

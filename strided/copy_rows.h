@@ -37,11 +37,12 @@ static inline bool rows_collide(const struct fs_rows *dst, const struct fs_rows 
 {
     enum { MANY_ROWS = 16, SET_PERIOD = 2048 };
     return count > MANY_ROWS && run <= 2 * BLOCK && !dst->index && !src->index &&
-           (dst->stride % SET_PERIOD == 0 || src->stride % SET_PERIOD == 0);
+           (dst->stride % SET_PERIOD == 0 || src->stride % SET_PERIOD == 0) && fs_paces_rows;
 }
 
-/* The same for rows of a few instructions. Where they collide, padding fills the processor's
- * window, so that it holds only a few. */
+/* The same for rows of a few instructions. Where they collide, no-ops pad each row, so that the
+ * processor's out-of-order window holds only a few rows at once. FARSIDE_ROW_PACING=off ends that.
+ */
 #define FOR_EACH_SHORT_ROW(...)                                                 \
     do {                                                                        \
         if (rows_collide(dst, src, run, count)) {                               \

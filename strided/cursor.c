@@ -1,3 +1,4 @@
+/* Moves a cursor through its layout, and copies between a cursor and a strip. */
 #include "strided/cursor.h"
 
 static inline void next_line(struct fs_cursor *cursor)

@@ -1,3 +1,4 @@
+/* Follows a datatype's constructors down to its predefined types. */
 #include "strided/decode.h"
 
 #include "strided/contents.h"

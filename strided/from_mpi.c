@@ -1,3 +1,4 @@
+/* Translates a datatype once, and caches the result on it as an attribute. */
 #include "strided/from_mpi.h"
 
 #include "strided/contents.h"

@@ -1,3 +1,4 @@
+/* The elements' sizes, and the choice among the compiled sets of kernels. */
 #include "strided/kernel.h"
 
 #define INTEGER_SIZES(bits, Signed, Unsigned) [FS_INT##bits] = bits / 8, [FS_UINT##bits] = bits / 8,
@@ -19,6 +20,7 @@ const uint8_t fs_element_size[FS_ELEMENTS] = {
 /* clang-format on */
 
 fs_kernel_table *fs_kernels = &fs_kernels_portable;
+bool fs_paces_rows = true;
 
 #ifdef __x86_64__
 

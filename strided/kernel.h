@@ -29,6 +29,8 @@ enum fs_isa { FS_ISA_PORTABLE, FS_ISA_AVX2, FS_ISA_AVX512 };
 
 extern fs_kernel_table fs_kernels_portable, fs_kernels_avx2, fs_kernels_avx512;
 extern fs_kernel_table *fs_kernels;
+/* Whether the copy kernel slows rows that collide in the cache; copy_rows.h says why. */
+extern bool fs_paces_rows;
 
 enum fs_isa fs_isa_best(void);
 /* The portable kernels serve until this is called, with at most fs_isa_best(). All sets give the

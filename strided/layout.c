@@ -1,3 +1,4 @@
+/* The operations on layouts that are too long to be inline. */
 #include "strided/layout.h"
 
 #include <stdlib.h>

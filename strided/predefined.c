@@ -1,3 +1,4 @@
+/* The table from MPI's predefined types and operators to the kernels' own. */
 #include "strided/predefined.h"
 
 #include "config.h"

@@ -1,3 +1,4 @@
+/* Builds a layout piece by piece, falling back to a list where it is not regular. */
 #include "strided/shape.h"
 
 #include "strided/cursor.h"

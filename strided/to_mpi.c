@@ -1,3 +1,4 @@
+/* Builds the MPI datatype for a layout, and caches the most recent ones. */
 #include "strided/to_mpi.h"
 
 #include <limits.h>
@@ -58,7 +59,7 @@ static bool make_subarray(const struct fs_layout *layout, enum fs_element elemen
     return true;
 }
 
-/* Open MPI takes a stride of -1 byte to mean the inner type's extent, so that one is spelt out. */
+/* A stride of -1 byte is spelt out as a list of displacements (FS_QUIRK_MINUS_ONE_STRIDE). */
 static void make_level(struct fs_level level, int length, MPI_Datatype inner, MPI_Datatype *type)
 {
     if (level.stride != -1) {
@@ -140,7 +141,7 @@ static MPI_Datatype derived_type(const struct fs_layout *layout, enum fs_element
     return oldest->type;
 }
 
-/* MPICH 4.0 drops bytes from a derived type that has no gaps, once many types exist. */
+/* A layout with no gaps never becomes a derived type (FS_QUIRK_GAPLESS_TYPE). */
 static bool has_no_gaps(const struct fs_layout *layout)
 {
     for (int64_t i = 1; i < layout->listed; i++)

@@ -1,7 +1,8 @@
+/* The start that `farside info` and `farside check` share. */
 #include "tools/helper.h"
 
 #include "config.h"
-#include "mpi_shim/runtime/mpi_init.h"
+#include "mpi_shim/lifecycle/mpi_init.h"
 #include "mpi_shim/runtime/report.h"
 
 #include <dlfcn.h>

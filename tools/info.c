@@ -1,5 +1,6 @@
 /* `farside info`: starts the runtime as a program would, and shows what it found and chose. */
 #include "mpi_shim/runtime/job.h"
+#include "mpi_shim/runtime/quirks.h"
 #include "mpi_shim/runtime/report.h"
 #include "mpi_shim/runtime/settings.h"
 #include "mpi_shim/runtime/topology.h"
@@ -12,8 +13,8 @@
 static const char usage[] =
     "usage: [mpiexec ...] farside info\n"
     "\n"
-    "Shows the MPI library, the nodes and their RDMA adapters, every setting, and the back end,\n"
-    "progress mode and kernels that a job started in the same way would get, with the reasons.\n";
+    "Shows the MPI library and its quirks, the nodes and their RDMA adapters, every setting, and\n"
+    "what Farside would choose for a job started in the same way, with the reasons.\n";
 
 /* As its lowest rank sees it. */
 struct node {
@@ -79,6 +80,8 @@ int main(int argc, char **argv)
         printf("MPI_THREAD_MULTIPLE: %s\n%s", fs_job.multiple ? "yes" : "no", runtime->choices);
     print_nodes(runtime);
     if (rank == 0) {
+        puts("\nquirks of this MPI library:");
+        fs_quirks_print(stdout);
         puts("\nsettings:");
         fs_settings_print(stdout);
     }

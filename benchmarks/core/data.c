@@ -1,7 +1,8 @@
+/* Fills buffers with known values, and checks what a benchmark has moved. */
 #include "benchmarks/core/data.h"
 
 #include "benchmarks/core/job.h"
-#include "benchmarks/core/report.h"
+#include "benchmarks/core/status.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -22,7 +23,7 @@ void data_clear(double *array, size_t length) { memset(array, 0, length * sizeof
 void data_expect(const char *what, double found, double expected)
 {
     if (found != expected)
-        job_abort("%s: wrong data on rank %d: %s is %.17g, expected %.17g", report_position(),
+        job_abort("%s: wrong data on rank %d: %s is %.17g, expected %.17g", status_position(),
                   job.rank, what, found, expected);
 }
 

@@ -1,3 +1,4 @@
+/* Starts and ends a run, and allocates its memory. */
 #include "benchmarks/core/job.h"
 
 #include <armci.h>

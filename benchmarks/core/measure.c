@@ -1,12 +1,12 @@
+/* Finds how many calls fill a sample, times them, and takes the quartiles. */
 #include "benchmarks/core/measure.h"
 
 #include "benchmarks/core/job.h"
 #include "benchmarks/core/options.h"
-#include "benchmarks/core/report.h"
+#include "benchmarks/core/status.h"
 
 #include <mpi.h>
 #include <stdlib.h>
-#include <time.h>
 
 /* Long against the clock's cost, yet short enough that most samples escape preemption. */
 static const double BATCH_SECONDS = 0.002;
@@ -21,19 +21,6 @@ typedef struct {
     double elapsed, counted;
 } Times;
 
-double measure_clock(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
-void measure_spin_until(double time)
-{
-    while (measure_clock() < time)
-        continue;
-}
-
 static Times run_batch(const Batch *batch)
 {
     Operation *operation = batch->operation;
@@ -41,10 +28,10 @@ static Times run_batch(const Batch *batch)
         *operation->stopwatch = 0;
     if (batch->together)
         job_barrier();
-    double start = measure_clock();
+    double start = clock_now();
     for (long i = 0; i < batch->calls; i++)
         operation->call(operation->state);
-    double elapsed = measure_clock() - start;
+    double elapsed = clock_now() - start;
     if (operation->settle)
         operation->settle(operation->state);
     operation->calls += batch->calls;
@@ -105,7 +92,7 @@ Summary measure_samples(double (*sample)(void *state), void *state)
     double *values = job_allocate(count * sizeof *values);
     sample(state);
     for (size_t i = 0; i < count; i++) {
-        report_progress("sample", i + 1, count);
+        status_progress("sample", i + 1, count);
         values[i] = sample(state);
     }
     Summary summary = summary_of(values, count);

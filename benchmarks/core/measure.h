@@ -2,6 +2,8 @@
 #ifndef BENCHMARKS_MEASURE_H
 #define BENCHMARKS_MEASURE_H
 
+#include "benchmarks/core/clock.h"
+
 #include <stddef.h>
 
 typedef struct {
@@ -18,10 +20,6 @@ typedef struct {
     /* Result: how often each calling rank made the call, warm-up included. Set on every rank. */
     long calls;
 } Operation;
-
-/* Never enters MPI, so a rank that watches the clock makes no progress by doing so. */
-double measure_clock(void);
-void measure_spin_until(double time);
 
 /* Both are collective, and give rank 0 the time of one call. In the first, rank 0 calls while the
  * others wait in a barrier. In the second, all ranks call equally often and the slowest counts. */

@@ -1,3 +1,4 @@
+/* Parses, checks and describes the options. */
 #include "benchmarks/core/options.h"
 
 #include "benchmarks/core/job.h"

@@ -1,3 +1,4 @@
+/* Measures each row's columns, and prints them in their units. */
 #include "benchmarks/core/report.h"
 
 #include <math.h>
@@ -5,7 +6,6 @@
 #include <stdio.h>
 
 enum { LABEL_WIDTH = 18, FIGURE_WIDTH = 10, SPREAD_WIDTH = 5, DIGITS = 3 };
-static const double SILENCE_SECONDS = 3;
 
 static const char *const unit_names[] = {
     [MICROSECONDS] = "us",         [GIGABYTES_PER_SECOND] = "GB/s",
@@ -15,8 +15,6 @@ static const char *const role_names[] = {
     [RESULT] = "result", [FLOOR] = "floor", [DETAIL] = "detail"};
 
 static const Benchmark *running;
-static char position[160];
-static double last_shown;
 
 static void print_table_heading(void)
 {
@@ -31,8 +29,8 @@ static void print_table_heading(void)
 void report_begin(const Benchmark *benchmark)
 {
     running = benchmark;
-    snprintf(position, sizeof position, "%s", running->name);
-    last_shown = measure_clock();
+    status_set_position("%s", running->name);
+    status_note_output();
     if (job.rank != 0)
         return;
     if (option_number(OPTION_FORMAT) == FORMAT_CSV)
@@ -90,7 +88,7 @@ static void print_row(const char *label, size_t bytes, const Summary *measured)
     }
     if (table) {
         putchar('\n');
-        last_shown = measure_clock(); /* a table is watched as it grows; CSV goes to a file */
+        status_note_output(); /* a table is watched as it grows; CSV goes to a file */
     }
     fflush(stdout);
 }
@@ -105,20 +103,10 @@ void report_row(void *row, size_t bytes, const char *label_format, ...)
 
     Summary measured[MOST_COLUMNS] = {0}, *next = measured;
     for (const Column *column = running->columns; column->name; column++) {
-        snprintf(position, sizeof position, "%s %s %s", running->name, label, column->name);
+        status_set_position("%s %s %s", running->name, label, column->name);
         *next++ = column->measure(row, column->variant);
     }
-    snprintf(position, sizeof position, "%s", running->name);
+    status_set_position("%s", running->name);
     if (job.rank == 0)
         print_row(label, bytes, measured);
 }
-
-void report_progress(const char *step, size_t current, size_t total)
-{
-    if (job.rank != 0 || measure_clock() - last_shown < SILENCE_SECONDS)
-        return;
-    fprintf(stderr, PROGRAM ": %s: %s %zu of %zu\n", position, step, current, total);
-    last_shown = measure_clock();
-}
-
-const char *report_position(void) { return position; }

@@ -116,7 +116,7 @@ static void resize(Crowd *crowd, size_t live)
 {
     static unsigned short seed[3];
     for (; crowd->live < live; crowd->live++) {
-        report_progress("allocation", crowd->live + 1, live);
+        status_progress("allocation", crowd->live + 1, live);
         size_t place = nrand48(seed) % (crowd->live + 1);
         if (place != crowd->live)
             crowd->blocks[crowd->live] = crowd->blocks[place];

@@ -1,3 +1,4 @@
+/* The benchmarks that `farside bench` offers. */
 #include "benchmarks/programs/catalog.h"
 
 const Benchmark *const catalog[] = {

@@ -118,19 +118,19 @@ static double sample_busy(void *state)
     double spell = 1e-3 * (double)option_number(OPTION_MILLISECONDS), spent = 0;
     long calls = 0;
     job_barrier();
-    double start = measure_clock();
+    double start = clock_now();
     if (job.rank == job.target)
-        measure_spin_until(start + spell);
+        clock_spin_until(start + spell);
     if (job.rank != 0)
         return 0;
-    measure_spin_until(start + spell / 8);
+    clock_spin_until(start + spell / 8);
     do {
-        measure_spin_until(measure_clock() + counter->pause);
-        double before = measure_clock();
+        clock_spin_until(clock_now() + counter->pause);
+        double before = clock_now();
         counter->kind->call(counter);
-        spent += measure_clock() - before;
+        spent += clock_now() - before;
         calls++;
-    } while (measure_clock() < start + spell * 3 / 4);
+    } while (clock_now() < start + spell * 3 / 4);
     counter->calls += calls;
     return spent / (double)calls;
 }

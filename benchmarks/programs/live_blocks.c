@@ -65,10 +65,10 @@ static void choose(Population *population, size_t count)
 
 static double time_calls(const Population *population, void (*call)(Entry *), size_t count)
 {
-    double start = measure_clock();
+    double start = clock_now();
     for (size_t i = 0; takes_part(population) && i < count; i++)
         call(&population->entries[i]);
-    return (measure_clock() - start) / (double)count;
+    return (clock_now() - start) / (double)count;
 }
 
 /* Removes a batch of entries and adds them again, and times one of the two. */
@@ -97,7 +97,7 @@ static Summary time_column(void *row, int variant)
 static void resize(Population *population, size_t live)
 {
     for (; population->live < live; population->live++) {
-        report_progress("block", population->live + 1, live);
+        status_progress("block", population->live + 1, live);
         if (takes_part(population))
             population->add(&population->entries[population->live]);
     }

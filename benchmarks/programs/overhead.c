@@ -61,13 +61,13 @@ typedef struct {
 static Spell compute(void)
 {
     job_barrier();
-    measure_spin_until(measure_clock() + SETTLE_SECONDS);
+    clock_spin_until(clock_now() + SETTLE_SECONDS);
     double others = cpu_seconds_of_other_threads(), lost = 0;
-    double start = measure_clock(), now = start;
+    double start = clock_now(), now = start;
     double end = start + 1e-3 * (double)option_number(OPTION_MILLISECONDS);
     while (now < end) {
         double before = now;
-        now = measure_clock();
+        now = clock_now();
         lost += now - before > GAP_SECONDS ? now - before : 0;
     }
     others = cpu_seconds_of_other_threads() - others;
@@ -102,7 +102,7 @@ static void run_idle(void)
     for (int row = 0; row < SPELL_ROWS; row++)
         spells[row] = job_allocate(count * sizeof(Spell));
     for (size_t i = 0; i < count; i++) {
-        report_progress("sample", i + 1, count);
+        status_progress("sample", i + 1, count);
         spells[STOPPED][i] = compute();
         ARMCI_Init();
         void **blocks = allocate_a_word_for_each_rank();

@@ -1,3 +1,4 @@
+/* Reads this process's use of memory, mappings, files and threads from the kernel. */
 #include "benchmarks/programs/process.h"
 
 #include "benchmarks/core/job.h"

@@ -80,10 +80,10 @@ static void hand_over(void *state)
     handover->round++;
     if (job.rank == 0) {
         t->from[0] = handover->round;
-        double start = measure_clock();
+        double start = clock_now();
         put(t);
         ARMCI_Fence(job.target);
-        handover->put_seconds += measure_clock() - start;
+        handover->put_seconds += clock_now() - start;
     }
     armci_msg_barrier();
     if (job.rank == job.target)

@@ -1,3 +1,4 @@
+/* Times one transfer of any shape, checks its data, and times its floor. */
 #include "benchmarks/programs/transfer.h"
 
 #include "benchmarks/core/data.h"

@@ -5,6 +5,7 @@
  * none. Reductions are left out: their non-blocking forms are slower and add in another order. */
 #include "mpi_shim/api/comm.h"
 #include "mpi_shim/runtime/job.h"
+#include "mpi_shim/runtime/quirks.h"
 
 /* MPI's blocking forms have the better algorithms for long messages. */
 enum { LONGEST_MESSAGE = 8 << 10 };
@@ -94,7 +95,7 @@ static int receive(const char *call, void *buffer, int count, MPI_Datatype type,
 {
     MPI_Message message;
     const bool waits_here = fs_shim && fs_progress_is_needed();
-    if (waits_here && FS_MATCH_FIRST && e.source == MPI_ANY_SOURCE)
+    if (waits_here && e.source == MPI_ANY_SOURCE && fs_has_quirk(FS_QUIRK_WILDCARD_RECEIVE))
         e.message = &message;
     if (e.message || (waits_here && !has_arrived(&e))) {
         check_buffer(buffer, count, type, &e);

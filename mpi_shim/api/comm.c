@@ -1,3 +1,4 @@
+/* Compares a communicator's members with MPI_COMM_WORLD's, once for each communicator. */
 #include "mpi_shim/api/comm.h"
 
 static int keyval;

@@ -1,3 +1,4 @@
+/* Which communicators the shim serves. */
 #ifndef FARSIDE_API_COMM_H
 #define FARSIDE_API_COMM_H
 

@@ -1,14 +1,14 @@
 /* Creating and freeing windows. A member that cannot go on still takes part, so that all fail. */
-#include "mpi_shim/api/access.h"
-#include "mpi_shim/api/active.h"
 #include "mpi_shim/api/comm.h"
+#include "mpi_shim/api/epoch/access.h"
+#include "mpi_shim/api/epoch/active.h"
 #include "mpi_shim/api/hints.h"
 #include "mpi_shim/api/shared_block.h"
 #include "mpi_shim/runtime/report.h"
 
 #include <limits.h>
 
-struct wish {
+struct creation {
     const char *call;
     int flavour;
     void *base, **allocated;
@@ -23,38 +23,38 @@ struct failure {
     const char *cause;
 };
 
-static struct failure check(const struct wish *wish)
+static struct failure check(const struct creation *args)
 {
     const bool allocates =
-        wish->flavour == MPI_WIN_FLAVOR_ALLOCATE || wish->flavour == MPI_WIN_FLAVOR_SHARED;
-    if (wish->size < 0)
+        args->flavour == MPI_WIN_FLAVOR_ALLOCATE || args->flavour == MPI_WIN_FLAVOR_SHARED;
+    if (args->size < 0)
         return (struct failure){MPI_ERR_SIZE, "the size is negative"};
-    if (wish->unit < 1)
+    if (args->unit < 1)
         return (struct failure){MPI_ERR_DISP, "the displacement unit is not positive"};
-    if (!wish->handle || (allocates && !wish->allocated))
+    if (!args->handle || (allocates && !args->allocated))
         return (struct failure){MPI_ERR_ARG, "a place for a result is NULL"};
-    if (!allocates && !wish->base && wish->size > 0)
+    if (!allocates && !args->base && args->size > 0)
         return (struct failure){MPI_ERR_ARG, "the base is NULL but the size is not 0"};
     return (struct failure){MPI_SUCCESS, NULL};
 }
 
-static struct fs_win *new_win(const struct wish *wish)
+static struct fs_win *new_win(const struct creation *args)
 {
     int rank, ranks;
-    PMPI_Comm_rank(wish->comm, &rank);
-    PMPI_Comm_size(wish->comm, &ranks);
+    PMPI_Comm_rank(args->comm, &rank);
+    PMPI_Comm_size(args->comm, &ranks);
     struct fs_win *w = fs_calloc(1, sizeof *w + ranks * sizeof *w->target);
     w->references = 1;
     w->stashed = w->posted_count = -1;
-    w->any_mapped = wish->flavour == MPI_WIN_FLAVOR_SHARED;
+    w->any_mapped = args->flavour == MPI_WIN_FLAVOR_SHARED;
     for (int i = 0; i < ranks; i++)
         w->target[i].mapped = w->any_mapped || i == rank;
-    w->size = wish->size;
-    w->unit = wish->unit > INT_MAX ? MPI_UNDEFINED : (int)wish->unit;
-    w->flavour = wish->flavour;
+    w->size = args->size;
+    w->unit = args->unit > INT_MAX ? MPI_UNDEFINED : (int)args->unit;
+    w->flavour = args->flavour;
     w->model = MPI_WIN_UNIFIED;
-    PMPI_Comm_group(wish->comm, &w->group);
-    fs_hints_set(w, wish->info);
+    PMPI_Comm_group(args->comm, &w->group);
+    fs_hints_set(w, args->info);
     return w;
 }
 
@@ -66,25 +66,25 @@ static void discard(struct fs_win *w)
 }
 
 /* Returns false if the MPI library had better try: sharing a block can be refused. */
-static bool create(const struct wish *wish, int *status)
+static bool create(const struct creation *args, int *status)
 {
-    if (!fs_comm_is_served(wish->comm))
+    if (!fs_comm_is_served(args->comm))
         return false;
-    struct fs_win *w = new_win(wish);
-    struct failure failure = check(wish);
+    struct fs_win *w = new_win(args);
+    struct failure failure = check(args);
     struct fs_window_spec spec = {.memory = FS_GIVEN,
-                                  .base = wish->base,
-                                  .size = wish->size,
-                                  .unit = wish->unit,
+                                  .base = args->base,
+                                  .size = args->size,
+                                  .unit = args->unit,
                                   .epochs = true};
-    if (wish->flavour == MPI_WIN_FLAVOR_ALLOCATE) {
+    if (args->flavour == MPI_WIN_FLAVOR_ALLOCATE) {
         spec.memory = FS_ALLOCATED;
-        spec.alignment = fs_hinted_alignment(wish->info);
-    } else if (wish->flavour == MPI_WIN_FLAVOR_DYNAMIC) {
+        spec.alignment = fs_hinted_alignment(args->info);
+    } else if (args->flavour == MPI_WIN_FLAVOR_DYNAMIC) {
         spec.memory = FS_DYNAMIC;
-    } else if (wish->flavour == MPI_WIN_FLAVOR_SHARED) {
-        const enum fs_sharing sharing = fs_shared_block_create(w, wish->comm, fs_max(wish->size, 0),
-                                                               fs_hinted_alignment(wish->info));
+    } else if (args->flavour == MPI_WIN_FLAVOR_SHARED) {
+        const enum fs_sharing sharing = fs_shared_block_create(w, args->comm, fs_max(args->size, 0),
+                                                               fs_hinted_alignment(args->info));
         if (sharing == FS_SHARING_REFUSED) {
             discard(w);
             return false;
@@ -93,7 +93,7 @@ static bool create(const struct wish *wish, int *status)
             failure = (struct failure){MPI_ERR_NO_MEM,
                                        "the ranks' sizes add up to more than the host's memory"};
         int rank;
-        PMPI_Comm_rank(wish->comm, &rank);
+        PMPI_Comm_rank(args->comm, &rank);
         spec.base = w->parts[rank];
         spec.maps = w->parts;
     }
@@ -102,8 +102,8 @@ static bool create(const struct wish *wish, int *status)
             MPI_ERR_OTHER,
             "the MPI library cannot make the window that carries the handle; free some windows or "
             "communicators, and with Open MPI do not exclude osc/sm"};
-    spec.doomed = failure.cause != NULL;
-    w->window = fs_shim->backend.create(wish->comm, &spec);
+    spec.local_failure = failure.cause != NULL;
+    w->window = fs_shim->backend.create(args->comm, &spec);
     if (!w->window) {
         if (!failure.cause) {
             fs_carrier_release(w);
@@ -111,23 +111,23 @@ static bool create(const struct wish *wish, int *status)
                 MPI_ERR_NO_MEM, "some rank is out of memory, or was refused for its own reason"};
         }
         discard(w);
-        *status = fs_comm_error(wish->comm, wish->call, failure.class, failure.cause);
+        *status = fs_comm_error(args->comm, args->call, failure.class, failure.cause);
         return true;
     }
-    if (wish->allocated)
-        *wish->allocated = (void *)w->window->member[w->window->rank].base;
-    *wish->handle = w->handle;
+    if (args->allocated)
+        *args->allocated = (void *)w->window->member[w->window->rank].base;
+    *args->handle = w->handle;
     *status = MPI_SUCCESS;
     return true;
 }
 
-#define CREATION_ENTRY(name, parameters, arguments, ...)                                          \
-    FS_ENTRIES(                                                                                   \
-        name, parameters, arguments, int status,                                                  \
-        create(                                                                                   \
-            &(struct wish){.call = call, .info = info, .comm = comm, .handle = win, __VA_ARGS__}, \
-            &status),                                                                             \
-        status)
+#define CREATION_ENTRY(name, parameters, arguments, ...)                                      \
+    FS_ENTRIES(name, parameters, arguments, int status,                                       \
+               create(                                                                        \
+                   &(struct creation){                                                        \
+                       .call = call, .info = info, .comm = comm, .handle = win, __VA_ARGS__}, \
+                   &status),                                                                  \
+               status)
 
 #define ALLOCATION_ENTRY(name, Unit, kind)                                                        \
     CREATION_ENTRY(                                                                               \

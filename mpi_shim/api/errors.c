@@ -1,3 +1,4 @@
+/* Passes an error to the program's handler, or ends the job with its cause. */
 #include "mpi_shim/api/errors.h"
 
 #include "mpi_shim/runtime/report.h"

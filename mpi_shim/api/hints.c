@@ -1,3 +1,4 @@
+/* Reads, keeps and reports info hints. */
 #include "mpi_shim/api/hints.h"
 
 #include "mpi_shim/api/errors.h"

@@ -50,14 +50,14 @@ static bool allocate(MPI_Aint size, MPI_Info info, void **memory)
     if (!fs_shim || size < 0 || !memory)
         return false;
     const int64_t alignment = fs_hinted_alignment(info);
-    *memory = fs_shim->backend.allocate(size, alignment);
+    *memory = fs_shim->memory->allocate(size, alignment);
     return *memory || (alignment > 0 && allocate_aligned(size, alignment, memory));
 }
 
 FS_ENTRY(Alloc_mem, (MPI_Aint size, MPI_Info info, void *memory), (size, info, memory),
          allocate(size, info, memory), MPI_SUCCESS)
 FS_ENTRY(Free_mem, (void *memory), (memory),
-         fs_shim && (fs_shim->backend.release(memory) || release_aligned(memory)), MPI_SUCCESS)
+         fs_shim && (fs_shim->memory->release(memory) || release_aligned(memory)), MPI_SUCCESS)
 
 static int not_dynamic(const struct fs_win *w, const char *call)
 {
@@ -70,7 +70,7 @@ static int attach(struct fs_win *w, const char *call, void *base, MPI_Aint size)
         return not_dynamic(w, call);
     if (size < 0)
         return fs_win_error(w, call, MPI_ERR_SIZE, "the size is %ld", (long)size);
-    if (!fs_shim->backend.attach(w->window, base, size))
+    if (!fs_shim->memory->attach(w->window, base, size))
         return fs_win_error(
             w, call, MPI_ERR_RMA_ATTACH,
             "the %ld bytes at %p overlap attached memory, or there is no memory to list them",
@@ -82,7 +82,7 @@ static int detach(struct fs_win *w, const char *call, const void *base)
 {
     if (w->flavour != MPI_WIN_FLAVOR_DYNAMIC)
         return not_dynamic(w, call);
-    if (!fs_shim->backend.detach(w->window, base))
+    if (!fs_shim->memory->detach(w->window, base))
         return fs_win_error(w, call, MPI_ERR_RMA_ATTACH, "nothing is attached at %p", base);
     return MPI_SUCCESS;
 }

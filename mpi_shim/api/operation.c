@@ -1,6 +1,7 @@
+/* Checks a communication call's arguments, turns its datatypes into layouts, and issues it. */
 #include "mpi_shim/api/operation.h"
 
-#include "mpi_shim/api/access.h"
+#include "mpi_shim/api/epoch/access.h"
 #include "mpi_shim/api/request.h"
 #include "strided/cursor.h"
 #include "strided/decode.h"

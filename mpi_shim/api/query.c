@@ -1,5 +1,6 @@
 /* What a window says about itself, where its carrier would say something else. */
-#include "mpi_shim/api/access.h"
+#include "mpi_shim/api/epoch/access.h"
+#include "mpi_shim/runtime/abi.h"
 
 #include <limits.h>
 
@@ -40,13 +41,6 @@ static bool get_attribute(struct fs_win *w, int key, void **value, int *found)
 FS_ENTRY(Win_get_attr, (MPI_Win win, int key, void *value, int *found), (win, key, value, found),
          get_attribute(fs_win_of(win), key, value, found), MPI_SUCCESS)
 
-/* MPICH's Fortran keys follow its C ones. */
-#ifdef OPEN_MPI
-enum { FORTRAN_KEY_OFFSET = 0 };
-#else
-enum { FORTRAN_KEY_OFFSET = 1 };
-#endif
-
 /* Fortran's bindings read attributes from inside the library. In mpi_f08 `status` is optional. */
 #define FORTRAN_ENTRY(name)                                                                     \
     FS_PUBLIC void name(MPI_Fint *, MPI_Fint *, MPI_Aint *, MPI_Fint *, MPI_Fint *);            \
@@ -54,7 +48,7 @@ enum { FORTRAN_KEY_OFFSET = 1 };
     {                                                                                           \
         struct fs_win *w = fs_win_of(PMPI_Win_f2c(*win));                                       \
         struct attribute attribute;                                                             \
-        if (!w || !find_attribute(w, *key - FORTRAN_KEY_OFFSET, &attribute)) {                  \
+        if (!w || !find_attribute(w, *key - FS_FORTRAN_KEY_OFFSET, &attribute)) {               \
             FS_NEXT(name)(win, key, value, found, status);                                      \
             return;                                                                             \
         }                                                                                       \
@@ -67,11 +61,7 @@ enum { FORTRAN_KEY_OFFSET = 1 };
 FORTRAN_ENTRY(mpi_win_get_attr_)
 FORTRAN_ENTRY(pmpi_win_get_attr_)
 FORTRAN_ENTRY(mpi_win_get_attr_f08_)
-#ifdef OPEN_MPI
-FORTRAN_ENTRY(pmpi_win_get_attr_f08_)
-#else
-FORTRAN_ENTRY(pmpir_win_get_attr_f08_)
-#endif
+FORTRAN_ENTRY(FS_PROFILED_F08(win_get_attr))
 
 FS_WINDOW_ENTRY(Win_get_group, (MPI_Win win, MPI_Group *group), (win, group),
                 PMPI_Group_union(w->group, MPI_GROUP_EMPTY, group))
@@ -79,7 +69,7 @@ FS_WINDOW_ENTRY(Win_get_group, (MPI_Win win, MPI_Group *group), (win, group),
 static int64_t mapped_size(const struct fs_win *w, int rank)
 {
     const struct fs_member *member = &w->window->member[rank];
-    return w->block || member->path == FS_PATH_SHARED ? member->size : 0;
+    return w->block || member->map ? member->size : 0;
 }
 
 static int query(struct fs_win *w, const char *call, int rank, MPI_Aint *size, int *unit,

@@ -3,6 +3,7 @@
 #include "mpi_shim/api/request.h"
 
 #include "mpi_shim/runtime/job.h"
+#include "mpi_shim/runtime/lock_order.h"
 #include "mpi_shim/runtime/report.h"
 
 #include <search.h>
@@ -26,6 +27,18 @@ static struct queue *queues; /* by peer */
 static LIST_HEAD(, queue) busy;
 static void *by_handle; /* a search tree of the same */
 atomic_int fs_requests_outstanding;
+
+static void lock_requests(void)
+{
+    fs_lock_order_enter(FS_REQUEST_LOCK);
+    pthread_mutex_lock(&lock);
+}
+
+static void unlock_requests(void)
+{
+    pthread_mutex_unlock(&lock);
+    fs_lock_order_leave(FS_REQUEST_LOCK);
+}
 
 static int compare_handles(const void *a, const void *b)
 {
@@ -73,7 +86,7 @@ void fs_request_start(MPI_Request *request, int peer, fs_ticket ticket)
     struct pending *pending = fs_calloc(1, sizeof *pending);
     pending->request = *request;
     pending->ticket = ticket;
-    pthread_mutex_lock(&lock);
+    lock_requests();
     if (!queues)
         queues = fs_calloc(fs_job.size, sizeof *queues);
     if (STAILQ_EMPTY(&queues[peer].pending)) {
@@ -84,14 +97,14 @@ void fs_request_start(MPI_Request *request, int peer, fs_ticket ticket)
     if (!tsearch(pending, &by_handle, compare_handles))
         fs_die("out of memory for a request; check `ulimit -v`");
     fs_requests_outstanding++;
-    pthread_mutex_unlock(&lock);
+    unlock_requests();
 }
 
 void fs_requests_advance(void)
 {
     if (fs_requests_outstanding == 0)
         return;
-    pthread_mutex_lock(&lock);
+    lock_requests();
     for (struct queue *queue = LIST_FIRST(&busy), *next; queue; queue = next) {
         next = LIST_NEXT(queue, link);
         struct pending *head;
@@ -106,7 +119,7 @@ void fs_requests_advance(void)
         if (!head)
             LIST_REMOVE(queue, link);
     }
-    pthread_mutex_unlock(&lock);
+    unlock_requests();
 }
 
 void fs_requests_stop(void)
@@ -118,8 +131,8 @@ void fs_requests_stop(void)
 
 bool fs_request_is_pending(MPI_Request request)
 {
-    pthread_mutex_lock(&lock);
+    lock_requests();
     const bool found = tfind(&(struct pending){.request = request}, &by_handle, compare_handles);
-    pthread_mutex_unlock(&lock);
+    unlock_requests();
     return found;
 }

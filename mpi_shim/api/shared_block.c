@@ -1,12 +1,12 @@
+/* Lays the members' parts out in one block, and has the back end share it. */
 #include "mpi_shim/api/shared_block.h"
 
 #include "mpi_shim/api/hints.h"
+#include "mpi_shim/runtime/cache_line.h"
 #include "mpi_shim/runtime/report.h"
 
 #include <sys/mman.h>
 #include <sys/sysinfo.h>
-
-enum { CACHE_LINE = 64 };
 
 /* What one member asks for. */
 struct part {
@@ -36,7 +36,7 @@ static int64_t lay_out(struct part *parts, int count, int64_t *offsets)
     for (int i = 0; i < count; i++) {
         if (parts[i].size > limit || parts[i].alignment > limit)
             return -1;
-        const int64_t alignment = fs_max(parts[i].alignment, CACHE_LINE);
+        const int64_t alignment = fs_max(parts[i].alignment, FS_CACHE_LINE);
         offsets[i] = parts[0].allows_gaps ? round_up(end, alignment) : end;
         if ((end = offsets[i] + parts[i].size) > limit)
             return -1;
@@ -63,7 +63,7 @@ enum fs_sharing fs_shared_block_create(struct fs_win *w, MPI_Comm comm, int64_t 
     w->parts = fs_calloc(ranks, sizeof *w->parts);
     w->block_size = fs_max(total, 1);
     if (total >= 0)
-        w->block = fs_shim->backend.share(comm, w->block_size, parts[0].alignment);
+        w->block = fs_shim->memory->share(comm, w->block_size, parts[0].alignment);
     /* An empty part has an address only where addresses are promised to be consecutive. */
     for (int i = 0; i < ranks && w->block; i++)
         w->parts[i] = parts[i].size == 0 && parts[0].allows_gaps ? NULL : w->block + offsets[i];

@@ -1,8 +1,9 @@
 /* The shim starts and ends with MPI. */
-#include "mpi_shim/api/carrier.h"
+#include "mpi_shim/api/osc_selection.h"
 #include "mpi_shim/api/request.h"
-#include "mpi_shim/runtime/mpi_finalize.h"
-#include "mpi_shim/runtime/mpi_init.h"
+#include "mpi_shim/lifecycle/mpi_finalize.h"
+#include "mpi_shim/lifecycle/mpi_init.h"
+#include "mpi_shim/runtime/abi.h"
 #include "mpi_shim/runtime/report.h"
 #include "mpi_shim/share.h"
 
@@ -14,20 +15,16 @@
 const struct fs_runtime *fs_shim;
 static const struct fs_runtime *runtime;
 
-/* Their handles differ in size and meaning, so not even the rank can be asked for. */
+/* The two families' handles differ in size and meaning, so not even the rank can be asked for. */
 static void refuse_other_mpi(void)
 {
-#ifdef OPEN_MPI
-    const char *ours = "Open MPI", *theirs = "MPICH", *names[] = {"libmpich.so.12", "libmpi.so.12"};
-#else
-    const char *ours = "MPICH", *theirs = "Open MPI", *names[] = {"libmpi.so.40"};
-#endif
+    const char *names[] = {FS_OTHER_FAMILY_LIBRARIES};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
         if (dlopen(names[i], RTLD_LAZY | RTLD_NOLOAD)) {
             fprintf(stderr,
                     "farside: this shim was built for %s, but the program uses %s; run it under a "
                     "Farside that was configured with that MPI's mpicc\n",
-                    ours, theirs);
+                    FS_FAMILY_NAME, FS_OTHER_FAMILY_NAME);
             _Exit(EXIT_FAILURE);
         }
     }
@@ -36,7 +33,7 @@ static void refuse_other_mpi(void)
 void fs_before_mpi_init(void)
 {
     refuse_other_mpi();
-    fs_carriers_allow();
+    fs_allow_osc_sm();
 }
 
 static void stop(void)

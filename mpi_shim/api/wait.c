@@ -73,7 +73,7 @@ struct choice {
     bool made;
 };
 
-static bool is_made_or_the_librarys(void *argument)
+static bool is_made_or_left_to_mpi(void *argument)
 {
     struct choice *c = argument;
     int done = false;
@@ -91,7 +91,7 @@ static bool is_made_or_the_librarys(void *argument)
 static bool choose(const char *call, struct choice *choice)
 {
     if (fs_requests_outstanding > 0 && choice->wait.requests && choice->index)
-        fs_shim->await(is_made_or_the_librarys, choice, (struct fs_awaited){call, -1, -1});
+        fs_shim->await(is_made_or_left_to_mpi, choice, (struct fs_awaited){call, -1, -1});
     return choice->made;
 }
 

@@ -1,11 +1,12 @@
 /* A window costs one exchange of member records, and no descriptor, mapping or communicator. */
 #include "mpi_shim/engine/create.h"
 
-#include "mpi_shim/engine/arena.h"
-#include "mpi_shim/engine/mailbox.h"
-#include "mpi_shim/engine/regions.h"
-#include "mpi_shim/engine/stream.h"
+#include "mpi_shim/engine/memory/arena.h"
+#include "mpi_shim/engine/memory/regions.h"
+#include "mpi_shim/engine/node/mailbox.h"
+#include "mpi_shim/engine/remote/stream.h"
 #include "mpi_shim/runtime/job.h"
+#include "mpi_shim/runtime/log.h"
 #include "mpi_shim/runtime/range_check.h"
 #include "mpi_shim/runtime/report.h"
 
@@ -39,7 +40,7 @@ static bool prepare(struct fs_engine_window *window, const struct fs_window_spec
                               .unit = spec->unit,
                               .control = -1,
                               .unchecked = spec->memory == FS_DYNAMIC && !fs_range_check_is_on()};
-    if (spec->doomed || (spec->memory == FS_ALLOCATED && spec->size > 0 && !base))
+    if (spec->local_failure || (spec->memory == FS_ALLOCATED && spec->size > 0 && !base))
         return false;
     if (spec->epochs && !add_control(window))
         return false;
@@ -48,23 +49,23 @@ static bool prepare(struct fs_engine_window *window, const struct fs_window_spec
         spec->memory != FS_DYNAMIC &&
         (spec->maps || spec->size == 0 || fs_node_map(fs_node.mate, own->base, own->size));
     if (spec->epochs && own->control < 0)
-        own->path = FS_PATH_MESSAGES;
+        own->path = FS_PATH_REMOTE;
     else if (!mapped)
-        own->path = fs_node.cross_memory ? FS_PATH_CROSS : FS_PATH_MESSAGES;
+        own->path = fs_node.cross_memory ? FS_PATH_PRIVATE : FS_PATH_REMOTE;
     return fs_stream_expose(window);
 }
 
 /* Turns the members' own records into how each is reached from here. Returns whether this rank
  * will send or get messages. */
-static bool route(const struct fs_window *window, struct fs_member *members, char *const *maps)
+static bool find_paths(const struct fs_window *window, struct fs_member *members, char *const *maps)
 {
     bool messages = false;
     for (int rank = 0; rank < window->size; rank++) {
         struct fs_member *member = &members[rank];
         member->mate = (int16_t)fs_node_mate_of(member->peer);
         if (member->mate < 0)
-            member->path = FS_PATH_MESSAGES;
-        messages |= member->path == FS_PATH_MESSAGES && window->size > 1;
+            member->path = FS_PATH_REMOTE;
+        messages |= member->path == FS_PATH_REMOTE && window->size > 1;
         if (rank == window->rank) {
             member->path = FS_PATH_SHARED;
             member->map = (char *)member->base;
@@ -108,11 +109,13 @@ struct fs_window *fs_engine_create(MPI_Comm comm, const struct fs_window_spec *s
         fs_engine_destroy(common);
         return NULL;
     }
-    if (route(common, members, spec->maps))
+    if (find_paths(common, members, spec->maps))
         fs_stream_activate();
-    if (window->own.path == FS_PATH_CROSS)
+    if (window->own.path == FS_PATH_PRIVATE)
         fs_mailbox_open();
     fs_stream_set_members(window, members);
+    fs_debug(WINDOW, "created window %d of %d ranks, with %lld bytes here at %p", common->number,
+             common->size, (long long)window->own.size, (void *)window->own.base);
     return common;
 }
 
@@ -120,6 +123,7 @@ void fs_engine_destroy(struct fs_window *common)
 {
     struct fs_engine_window *window = fs_engine_window(common);
     struct fs_member *members = common->member;
+    fs_debug(WINDOW, "freeing window %d", common->number);
     if (!window->own.failed)
         fs_stream_set_members(window, NULL);
     if (window->control)

@@ -8,6 +8,4 @@
  * its neighbours, and returns a phrase on how node-mates are reached. */
 const char *fs_engine_start(struct fs_runtime *runtime, int progress);
 
-fs_ticket fs_engine_transfer(struct fs_window *window, const struct fs_transfer *transfer);
-
 #endif

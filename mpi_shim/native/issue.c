@@ -1,7 +1,8 @@
+/* Chooses the MPI calls and datatypes that carry a transfer. */
 #include "mpi_shim/native/issue.h"
 
-#include "mpi_shim/native/library.h"
 #include "mpi_shim/runtime/job.h"
+#include "mpi_shim/runtime/quirks.h"
 #include "mpi_shim/runtime/report.h"
 #include "mpi_shim/runtime/settings.h"
 #include "strided/cursor.h"
@@ -23,30 +24,28 @@ struct call {
 };
 
 /* Where the library imitates RDMA with messages, a short put is better off as an accumulate that
- * replaces: the next one needs no flush before it. MPICH's own put and get also take a second round
- * trip there. */
+ * replaces: the next one needs no flush before it. */
 bool fs_native_is_atomic(const struct fs_transfer *transfer)
 {
     if (transfer->action > FS_GET)
         return true;
     return fs_job.hosts > 1 && !fs_job.rdma && transfer->target->size <= SHORT_TRANSFER &&
-           (FS_ON_MPICH || transfer->action == FS_PUT);
+           (transfer->action == FS_PUT || fs_has_quirk(FS_QUIRK_SLOW_GET));
 }
 
-/* MPI_Win_flush_local fails in both. MPICH over UCX forgets a get that a put has followed. Open MPI
- * 4's osc/pt2pt sends what it has queued for the one target, and then waits for them all. */
 bool fs_native_flush_local(MPI_Win handle, int rank)
 {
-    if (FS_ON_MPICH)
+    const bool fully = fs_has_quirk(FS_QUIRK_FLUSH_LOCAL_FORGETS_GET);
+    if (fully)
         PMPI_Win_flush(rank, handle);
-    else if (FS_ON_OPEN_MPI_4)
+    else if (fs_has_quirk(FS_QUIRK_FLUSH_LOCAL_HANG))
         PMPI_Win_flush_local_all(handle);
     else
         PMPI_Win_flush_local(rank, handle);
-    return FS_ON_MPICH;
+    return fully;
 }
 
-/* Complex numbers are added by parts. Open MPI 4.1 adds a lone complex float as an integer. */
+/* Complex numbers are added by parts (FS_QUIRK_LONE_COMPLEX). */
 static enum fs_element part_of(enum fs_element element)
 {
     if (element == FS_COMPLEX_FLOAT)
@@ -144,11 +143,11 @@ static bool suits_datatype(const struct fs_layout *layout, int element_size)
     return distances % element_size == 0;
 }
 
-/* From this length on, a call for each row beats the library's datatype engine. MPICH's is the
- * slower, but each call costs it a message between hosts, and for an accumulate on one host too. */
+/* From this length on, a call for each row beats the library's datatype engine. Even where that
+ * is slow, each call costs a message between hosts, and for an accumulate on one host too. */
 static int64_t long_row(const struct call *call)
 {
-    if (!FS_ON_MPICH)
+    if (!fs_has_quirk(FS_QUIRK_SLOW_DATATYPES))
         return 64 << 10;
     const bool short_sum = call->atomic && call->transfer->target->size <= 2 * SHORT_TRANSFER;
     return fs_job.hosts > 1 || short_sum ? 4 << 10 : 512;

@@ -1,5 +1,5 @@
-/* Completion and ordering. Everything is completed by flushing, because MPICH 4.0 completes the
- * request of an MPI_Rget with a derived type before the data has arrived. */
+/* Completion and ordering. Everything is completed by flushing, and never by a request
+ * (FS_QUIRK_EARLY_RGET). */
 #include "mpi_shim/native/native.h"
 
 #include "mpi_shim/native/issue.h"
@@ -151,6 +151,15 @@ static struct fs_window *create(MPI_Comm comm, const struct fs_window_spec *spec
     return window;
 }
 
+static int path_of(const struct fs_window *window, int rank)
+{
+    (void)window, (void)rank;
+    return 0;
+}
+
+/* The library does not say what it sends. */
+static struct fs_traffic traffic_sent(void) { return (struct fs_traffic){0}; }
+
 static void stop(void)
 {
     fs_progress_stop();
@@ -190,5 +199,8 @@ void fs_native_start(struct fs_runtime *runtime, int progress)
         .flush = flush,
         .last_ticket = last_ticket,
         .stop = stop,
+        .path_of = path_of,
+        .path_names = {"native"},
+        .traffic = traffic_sent,
     };
 }

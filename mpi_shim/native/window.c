@@ -1,16 +1,17 @@
+/* Creates and frees the MPI library's windows, so that a failure reaches every member. */
 #include "mpi_shim/native/window.h"
 
-#include "mpi_shim/native/library.h"
-#include "mpi_shim/native/turn.h"
+#include "mpi_shim/native/creation_lock.h"
 #include "mpi_shim/runtime/job.h"
+#include "mpi_shim/runtime/quirks.h"
 #include "mpi_shim/runtime/report.h"
 #include "mpi_shim/runtime/settings.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
 
-/* MPICH 4.0 shifts other ranks' data unless every size is a multiple of 16. Whole cache lines also
- * keep neighbours' parts apart. */
+/* Sizes are padded to this (FS_QUIRK_WINDOW_PADDING), which also keeps neighbours' parts in
+ * different cache lines. */
 enum { SIZE_UNIT = 64 };
 
 static _Thread_local char failure[MPI_MAX_ERROR_STRING];
@@ -26,15 +27,15 @@ static bool has_room_for(int64_t size)
 
 static int open_window(struct fs_native_window *window, MPI_Comm comm, int64_t size, void **base)
 {
-    /* A window takes a communicator, and MPICH 4.0 crashes in it when there is none left. */
-    if (FS_ON_MPICH) {
+    /* A window takes a communicator. */
+    if (fs_has_quirk(FS_QUIRK_LAST_COMMUNICATOR)) {
         MPI_Comm trial;
         const int status = PMPI_Comm_dup(comm, &trial);
         if (status != MPI_SUCCESS)
             return status;
         PMPI_Comm_free(&trial);
     }
-    /* Open MPI 4.1 cannot MPI_Win_create on one rank. */
+    /* A window on one rank is always allocated (FS_QUIRK_LONE_WINDOW). */
     if (fs_settings.win_allocate || window->common.size == 1)
         return PMPI_Win_allocate(size, 1, MPI_INFO_NULL, comm, base, &window->handle);
     *base = window->memory = aligned_alloc(SIZE_UNIT, size);
@@ -66,7 +67,7 @@ static bool try_window(struct fs_native_window *window, MPI_Comm comm, int64_t s
 }
 
 /* Exchanges the members' records, and returns whether every one has its window. */
-static bool meet(struct fs_window *window, MPI_Comm comm, struct fs_member own)
+static bool exchange_members(struct fs_window *window, MPI_Comm comm, struct fs_member own)
 {
     window->member = fs_calloc(window->size, sizeof own);
     PMPI_Allgather(&own, sizeof own, MPI_BYTE, window->member, sizeof own, MPI_BYTE, comm);
@@ -97,16 +98,15 @@ struct fs_window *fs_native_create(MPI_Comm comm, const struct fs_window_spec *s
     failure[0] = '\0';
     bool made = fs_all(comm, has_room_for(size));
     if (made) {
-        const int turn = fs_turn_take(comm);
+        const int lock = fs_creation_lock(comm);
         made = try_window(window, comm, size, &base);
-        made = meet(common, comm,
-                    (struct fs_member){.base = spec->size ? (intptr_t)base : 0,
-                                       .size = spec->size,
-                                       .peer = fs_job.rank,
-                                       .unit = 1,
-                                       .path = FS_PATH_NATIVE,
-                                       .failed = !made});
-        fs_turn_end(turn);
+        made = exchange_members(common, comm,
+                                (struct fs_member){.base = spec->size ? (intptr_t)base : 0,
+                                                   .size = spec->size,
+                                                   .peer = fs_job.rank,
+                                                   .unit = 1,
+                                                   .failed = !made});
+        fs_creation_unlock(lock);
     }
     if (!made) {
         discard(window);

@@ -21,7 +21,7 @@ static inline void fs_sleep(int64_t duration)
     nanosleep(&(struct timespec){duration / FS_SECOND, duration % FS_SECOND}, NULL);
 }
 
-/* One turn of a spin loop. */
+/* Tells the processor that the caller is spinning. */
 static inline void fs_relax(void)
 {
 #if defined __x86_64__

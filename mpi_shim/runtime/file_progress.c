@@ -1,4 +1,6 @@
-/* In Open MPI any call runs the progress callbacks of all components. That of MPI-IO walks a list
+/* The workaround for FS_QUIRK_FILE_PROGRESS.
+ *
+ * In Open MPI any call runs the progress callbacks of all components. That of MPI-IO walks a list
  * which the program's own thread changes with no lock, whatever the thread level. So it is
  * replaced, as it is registered, by one that does nothing on our thread. File requests then advance
  * only in the program's own calls, as they do without Farside. No other library has this entry

@@ -1,5 +1,7 @@
+/* Finds the job's hosts and nodes, and how its ranks share processors. */
 #include "mpi_shim/runtime/job.h"
 
+#include "mpi_shim/runtime/log.h"
 #include "mpi_shim/runtime/report.h"
 #include "mpi_shim/runtime/settings.h"
 
@@ -58,6 +60,11 @@ void fs_job_start(MPI_Comm comm)
     fs_job.hosts = sums[0];
     fs_job.nodes = sums[1];
     fs_job.multiple = sums[2] == fs_job.size;
+    if (fs_settings.log_level == FS_LOG_TRACE && !FS_DEBUG && fs_job.rank == 0)
+        fs_say("warning: FARSIDE_LOG_LEVEL=trace needs a build configured with --enable-debug; "
+               "logging at level debug");
+    fs_info(JOB, "peer %d of %d; %d ranks may run on its %d processors", fs_job.rank, fs_job.size,
+            fs_job.sharers, CPU_COUNT(&fs_job.binding));
 }
 
 void fs_job_end(void)

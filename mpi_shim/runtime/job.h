@@ -6,15 +6,6 @@
 #include <sched.h>
 #include <stdbool.h>
 
-/* MPICH over UCX never completes a receive from MPI_ANY_SOURCE if its message has come over the
- * network before it is posted (seen with 5.0; the code dates from 4.3). So there each message is
- * matched first, and then received. */
-#if defined MPICH_NUMVERSION && MPICH_NUMVERSION >= 40300000
-enum { FS_MATCH_FIRST = true };
-#else
-enum { FS_MATCH_FIRST = false };
-#endif
-
 /* A peer is a rank of `comm`. A node is a host, or the part of one that FARSIDE_RANKS_PER_NODE
  * pretends is a host. */
 struct fs_job {

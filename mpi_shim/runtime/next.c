@@ -1,3 +1,4 @@
+/* Asks the loader for a function that one of ours hides. */
 #include "mpi_shim/runtime/next.h"
 
 #include "mpi_shim/runtime/report.h"

@@ -1,3 +1,4 @@
+/* The loop in which callers wait, and the thread that polls when none does. */
 #include "mpi_shim/runtime/progress.h"
 
 #include "mpi_shim/runtime/clock.h"
@@ -34,7 +35,7 @@ static const int64_t CALLER_NAP = 200 * FS_MICROSECOND;
 
 static enum fs_activity (*_Atomic poller)(void);
 static const struct fs_listener *_Atomic listener;
-static bool (*_Atomic chore)(void);
+static bool (*_Atomic idle_work)(void);
 static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
 static pthread_t thread;
 static bool spinning;
@@ -54,7 +55,7 @@ static void note_arrival(int64_t now)
         atomic_store_explicit(&present_since, now, memory_order_relaxed);
 }
 
-static void rouse_thread(void)
+static void wake_thread(void)
 {
     present_since = fs_now();
     alarms++;
@@ -81,7 +82,7 @@ static void advance_library(void)
 
 void fs_progress_add_listener(const struct fs_listener *added) { listener = added; }
 
-void fs_progress_set_chore(bool (*run)(void)) { chore = run; }
+void fs_progress_set_idle_work(bool (*run)(void)) { idle_work = run; }
 
 bool fs_progress_is_needed(void) { return poller || listener; }
 
@@ -93,7 +94,7 @@ void fs_progress_poll(void)
     advance_library();
 }
 
-void fs_progress_visit(void)
+void fs_progress_poll_if_due(void)
 {
     if (!poller)
         return;
@@ -106,7 +107,7 @@ void fs_progress_visit(void)
 }
 
 /* Polls unless a caller does. Returns how long to nap. */
-static int64_t take_turn(void)
+static int64_t poll_or_stand_by(void)
 {
     const int64_t now = fs_now();
     if (spinning && waiters > 0)
@@ -125,7 +126,7 @@ static void *serve(void *unused)
     fs_skip_file_progress();
     prctl(PR_SET_TIMERSLACK, FS_MICROSECOND);
     for (unsigned heard = alarms; running; heard = alarms) {
-        const struct timespec nap = {.tv_nsec = take_turn()};
+        const struct timespec nap = {.tv_nsec = poll_or_stand_by()};
         if (nap.tv_nsec)
             syscall(SYS_futex, &alarms, FUTEX_WAIT_PRIVATE, heard, &nap, NULL, 0);
     }
@@ -173,7 +174,7 @@ static void end_thread(void)
 {
     if (!atomic_exchange(&running, false))
         return;
-    rouse_thread();
+    wake_thread();
     pthread_join(thread, NULL);
 }
 
@@ -188,7 +189,7 @@ void fs_progress_stop(void)
     end_thread();
     poller = NULL;
     listener = NULL;
-    chore = NULL;
+    idle_work = NULL;
 }
 
 static void explain(struct fs_awaited awaited, int64_t waited)
@@ -216,7 +217,7 @@ void fs_await(bool (*done)(void *), void *argument, struct fs_awaited awaited)
         return;
     waiters++;
     const struct fs_listener *also = listener;
-    bool (*const pastime)(void) = chore;
+    bool (*const other_work)(void) = idle_work;
     /* A rank that shares its core is too often away to be counted on. */
     const bool listening = also && !fs_job.crowded;
     if (listening)
@@ -226,7 +227,7 @@ void fs_await(bool (*done)(void *), void *argument, struct fs_awaited awaited)
     int64_t now = start, active = start, advanced = start, patience = fs_settings.timeout;
     for (;;) {
         const bool served =
-            (also && also->serve()) || (now - start > CALLER_SPIN && pastime && pastime());
+            (also && also->serve()) || (now - start > CALLER_SPIN && other_work && other_work());
         const enum fs_activity activity = poll_once();
         if (done(argument))
             break;
@@ -251,7 +252,7 @@ void fs_await(bool (*done)(void *), void *argument, struct fs_awaited awaited)
     atomic_store_explicit(&last_visit, now, memory_order_relaxed);
     waiters--;
     if (now - start > LONG_WAIT && running)
-        rouse_thread();
+        wake_thread();
 }
 
 struct pending {

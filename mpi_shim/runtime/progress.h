@@ -34,13 +34,13 @@ struct fs_listener {
 void fs_progress_add_listener(const struct fs_listener *added);
 
 /* Work for callers whose wait has grown long. It returns whether there was any. */
-void fs_progress_set_chore(bool (*run)(void));
+void fs_progress_set_idle_work(bool (*run)(void));
 
 /* Whether other ranks gain from this one's polling. */
 bool fs_progress_is_needed(void);
 void fs_progress_poll(void);
 /* For calls that need no progress themselves: serves other nodes, if that is due. */
-void fs_progress_visit(void);
+void fs_progress_poll_if_due(void);
 
 /* Polls until `done(argument)`. */
 void fs_await(bool (*done)(void *), void *argument, struct fs_awaited awaited);

@@ -1,3 +1,4 @@
+/* Prints messages, and ends the job on a fatal one. */
 #include "mpi_shim/runtime/report.h"
 
 #include "mpi_shim/runtime/clock.h"
@@ -30,7 +31,7 @@ static int world_rank(void)
 
 static void say(const char *format, va_list arguments)
 {
-    char text[1024];
+    char text[2048];
     vsnprintf(text, sizeof text, format, arguments);
     /* What a user typed must neither break the line nor drive the terminal. */
     for (char *c = text; *c; c++)

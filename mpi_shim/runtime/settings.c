@@ -1,3 +1,4 @@
+/* Parses, agrees and prints the settings of settings.def. */
 #include "mpi_shim/runtime/settings.h"
 
 #include "mpi_shim/runtime/report.h"
@@ -16,12 +17,13 @@ struct setting {
     const char *name, *help;
     int64_t fallback;
     enum { RANK, JOB } scope;
-    enum { IS_CHOICE, IS_SWITCH, IS_NUMBER, IS_SECONDS } kind;
+    enum { IS_CHOICE, IS_SET, IS_SWITCH, IS_NUMBER, IS_SECONDS } kind;
     const char *words;
     int64_t least, most;
 };
 
 #define CHOICE(words) IS_CHOICE, words, 0, 0
+#define SET(words) IS_SET, words, 0, 0
 #define SWITCH IS_SWITCH, "off|on", 0, 0
 #define NUMBER(least, most) IS_NUMBER, NULL, least, most
 #define SECONDS IS_SECONDS, NULL, 0, 1000000000
@@ -58,6 +60,21 @@ static int64_t parse_switch(const char *text)
     char *end;
     const long level = strtol(text, &end, 10);
     return *end || level < 0 ? BAD : level != 0;
+}
+
+static int64_t parse_set(const struct setting *setting, char *text)
+{
+    if (strcasecmp(text, "all") == 0)
+        return setting->fallback;
+    int64_t set = 0;
+    for (char *rest, *word = strtok_r(text, ", \t", &rest); word;
+         word = strtok_r(NULL, ", \t", &rest)) {
+        const int64_t position = position_of(word, setting->words);
+        if (position == BAD)
+            return BAD;
+        set |= INT64_C(1) << position;
+    }
+    return set ? set : BAD;
 }
 
 static int64_t parse_number(const struct setting *setting, const char *text)
@@ -98,6 +115,8 @@ static int64_t read_value(const struct setting *setting)
     switch (setting->kind) {
     case IS_CHOICE:
         return position_of(text, setting->words);
+    case IS_SET:
+        return parse_set(setting, text);
     case IS_SWITCH:
         return parse_switch(text);
     case IS_NUMBER:
@@ -107,8 +126,24 @@ static int64_t read_value(const struct setting *setting)
     }
 }
 
+static const char *show_set(const struct setting *setting, int64_t set, char text[TEXT])
+{
+    if (set == setting->fallback)
+        return "all";
+    char *end = text;
+    for (const char *word = setting->words; set; set >>= 1) {
+        const size_t length = strcspn(word, "|");
+        if (set & 1)
+            end = stpcpy(mempcpy(end, word, length), set > 1 ? "," : "");
+        word += length + 1;
+    }
+    return text;
+}
+
 static const char *show(const struct setting *setting, int64_t value, char text[TEXT])
 {
+    if (setting->kind == IS_SET)
+        return show_set(setting, value, text);
     const char *word = setting->words;
     for (int64_t i = 0; word && i < value; i++)
         word = strchr(word, '|') + 1;
@@ -134,7 +169,7 @@ static _Noreturn void refuse(const struct setting *setting)
 
 static void warn_of_unknown_names(void)
 {
-    char known[512] = "";
+    char known[1024] = "";
     for (const struct setting *setting = table; setting < table + SETTINGS; setting++)
         if (strncmp(setting->name, "FARSIDE_", 8) == 0)
             snprintf(known + strlen(known), sizeof known - strlen(known), " %s", setting->name);

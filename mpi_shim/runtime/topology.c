@@ -1,3 +1,4 @@
+/* Asks hwloc about adapters and cores. */
 #include "mpi_shim/runtime/topology.h"
 
 #include "mpi_shim/runtime/report.h"

@@ -1,3 +1,4 @@
+/* Reads and writes numbers of ARMCI's types. */
 #include "tests/armci/numbers.h"
 
 static const struct {

@@ -29,6 +29,7 @@ def other_paths() -> Iterator[Job]:
             ARMCI_STRIDED_METHOD=strided, ARMCI_IOV_METHOD=vector, ARMCI_USE_WIN_ALLOCATE=allocate
         )
     yield running("portable kernels", TRANSFERS).given(FARSIDE_KERNELS="portable")
+    yield running("no row pacing", TRANSFERS).given(FARSIDE_ROW_PACING="off")
     job = running("no shared memory", "one_thread nodes_partition_the_ranks target_sleeps traffic")
     yield job.given(FARSIDE_ARENA_SIZE="0", FARSIDE_CROSS_MEMORY="off", TEST_NODE_SIZE="1")
     job = running("spinning thread", "one_thread target_sleeps", 2, MESSAGES)
@@ -84,6 +85,12 @@ def reports() -> Iterator[Job]:
         job = running("FARSIDE_STATS", "traffic", 2, place).given(FARSIDE_STATS="1")
         words = ["put", "get", "accumulate", *(["send"] if place is MESSAGES else [])]
         yield printing(job, *(f"{word}[^\n]*{path}" for word in words))
+    job = running("FARSIDE_LOG_LEVEL", "traffic", 2, MESSAGES)
+    job = job.given(FARSIDE_LOG_LEVEL="debug", FARSIDE_LOG_SUBSYSTEMS="window,job")
+    job = printing(job, "^farside: rank 1: [0-9.]+ job: peer 1", " window: created window 1 ")
+    yield replace(job, forbid="FAILED| (wire|remote): ")
+    job = running("FARSIDE_LOG_LEVEL info", "traffic", 2, MESSAGES).given(FARSIDE_LOG_LEVEL="info")
+    yield replace(printing(job, " wire: started "), forbid="FAILED| window: ")
     for place in (SHARED, MESSAGES):
         job = running("FARSIDE_TIMEOUT", "keep_a_mutex_waiting", 2, place)
         yield printing(job.given(FARSIDE_TIMEOUT="0.05"), "^farside: rank 0: [^\n]*rank 1")

@@ -1,3 +1,4 @@
+/* Runs the steps that the command line names, in that order. */
 #include "tests/armci/steps.h"
 
 #define ENTRY(name) TEST_CASE(name),

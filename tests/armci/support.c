@@ -1,3 +1,4 @@
+/* What the ARMCI test programs share. */
 #include "tests/armci/support.h"
 
 void **pointers_new(void) { return test_alloc((size_t)armci_msg_nproc() * sizeof(void *)); }

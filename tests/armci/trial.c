@@ -1,3 +1,4 @@
+/* Runs one transfer, and compares its result with the reference. */
 #include "tests/armci/trial.h"
 
 #include <stdio.h>

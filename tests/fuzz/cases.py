@@ -11,15 +11,15 @@ from pathlib import Path
 from runner import Result, Setup, Skip, Test, execute, require
 
 INPUTS = 100_000
-SERVE = "mpi_shim/engine/serve.c"
+SERVE = "mpi_shim/engine/remote/serve.c"
 # The rest of the engine comes from the build, as it is.
 GUIDED = [
-    *(f"mpi_shim/engine/{name}.c" for name in "direct exposure fetch lock_queue".split()),
-    *(f"mpi_shim/engine/{name}.c" for name in "regions reply serve".split()),
+    *(f"mpi_shim/engine/memory/{name}.c" for name in "cma direct region_table regions".split()),
+    *(f"mpi_shim/engine/remote/{name}.c" for name in "exposure fetch lock_queue reply".split()),
     "strided/cursor.c",
     "strided/layout.c",
 ]
-WATCHED = [f"tests/fuzz/{name}.c" for name in ("mock_channel", "seeds", "stage", "wire")]
+WATCHED = [f"tests/fuzz/{name}.c" for name in ("mock_wire", "seeds", "stage", "wire")]
 WATCHED += ["strided/kernel_set.c"]
 PLANTED = {
     "the end of a window": ("layout->high <= window->own.size", "true"),
@@ -28,7 +28,8 @@ PLANTED = {
 
 
 def clang(setup: Setup, *arguments: str | Path) -> None:
-    flags = ["-std=gnu11", "-D_GNU_SOURCE", f"-I{setup.source}", "-gline-tables-only", "-fPIE"]
+    flags = ["-std=gnu11", "-D_GNU_SOURCE", f"-I{setup.source}", f"-I{setup.build}"]
+    flags += ["-gline-tables-only", "-fPIE"]
     flags += ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
     env = {"MPICH_CC": "clang", "OMPI_CC": "clang"}
     execute([setup.mpicc, *flags, *arguments], env, 300 * setup.slowdown, setup.build / "fuzz")
@@ -40,7 +41,7 @@ def objects(setup: Setup) -> list[str]:
     if not shutil.which("clang"):
         raise Skip("fuzzing needs clang")
     (setup.build / "fuzz").mkdir(exist_ok=True)
-    guided = [setup.source / name for name in GUIDED if name != SERVE]
+    guided = [setup.source / name for name in GUIDED]
     watched = [setup.source / name for name in WATCHED]
     clang(setup, "-O1", "-fsanitize=fuzzer-no-link", "-c", *guided)
     clang(setup, "-O0", "-c", *watched)

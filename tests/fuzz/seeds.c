@@ -1,7 +1,7 @@
 /* No seed leaves a fixed window, so a fault in those checks is the fuzzer's own to find. */
-#include "mpi_shim/engine/batch.h"
-#include "mpi_shim/engine/send.h"
-#include "tests/fuzz/mock_channel.h"
+#include "mpi_shim/engine/remote/batch.h"
+#include "mpi_shim/engine/remote/send.h"
+#include "tests/fuzz/mock_wire.h"
 #include "tests/fuzz/stage.h"
 #include "tests/fuzz/steps.h"
 

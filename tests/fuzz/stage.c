@@ -1,10 +1,11 @@
+/* Builds the windows that the fuzzer aims at, and resets the engine between inputs. */
 #include "tests/fuzz/stage.h"
 
-#include "mpi_shim/engine/fetch.h"
-#include "mpi_shim/engine/regions.h"
-#include "mpi_shim/engine/reply.h"
-#include "mpi_shim/engine/serve.h"
-#include "tests/fuzz/mock_channel.h"
+#include "mpi_shim/engine/memory/regions.h"
+#include "mpi_shim/engine/remote/fetch.h"
+#include "mpi_shim/engine/remote/reply.h"
+#include "mpi_shim/engine/remote/serve.h"
+#include "tests/fuzz/mock_wire.h"
 
 #include <assert.h>
 #include <sanitizer/asan_interface.h>
@@ -78,6 +79,7 @@ static void build_results(void)
 void stage_build(void)
 {
     static struct fs_arena_header header;
+    mock_start();
     fs_node = (struct fs_node){.arenas = (char *)&header, .size = 1};
     assert(mmap((void *)START, (PLOTS + 2) * SPACING, PROT_NONE,
                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0) == (void *)START);
@@ -104,7 +106,7 @@ struct fs_peer *stage_begin(void)
     return peer;
 }
 
-/* Unlocks may have been forged, so every place that the queue has given out is called in turn, with
+/* Unlocks may have been forged, so every place that the queue has given out is tried, with
  * nobody inside. */
 static void drain_lock(struct fs_control *control)
 {

@@ -3,8 +3,8 @@
 #ifndef FARSIDE_TESTS_STAGE_H
 #define FARSIDE_TESTS_STAGE_H
 
-#include "mpi_shim/engine/exposure.h"
-#include "mpi_shim/engine/peer.h"
+#include "mpi_shim/engine/remote/exposure.h"
+#include "mpi_shim/engine/remote/peer.h"
 
 enum { WITH_EPOCHS, WITHOUT_EPOCHS, DYNAMIC, WINDOWS };
 enum { WINDOW_BYTES = 2043, RESULT_BYTES = 96, RESULT_SHAPES = 3, LOCK_WAITS = 2 };

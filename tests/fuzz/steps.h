@@ -2,7 +2,7 @@
 #ifndef FARSIDE_TESTS_STEPS_H
 #define FARSIDE_TESTS_STEPS_H
 
-#include "mpi_shim/engine/peer.h"
+#include "mpi_shim/engine/remote/peer.h"
 
 enum step_kind {
     STEP_BATCH,

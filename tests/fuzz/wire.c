@@ -1,7 +1,7 @@
 /* The libFuzzer target for the decoders of batches and replies. */
-#include "mpi_shim/engine/fetch.h"
-#include "mpi_shim/engine/serve.h"
-#include "tests/fuzz/mock_channel.h"
+#include "mpi_shim/engine/remote/fetch.h"
+#include "mpi_shim/engine/remote/serve.h"
+#include "tests/fuzz/mock_wire.h"
 #include "tests/fuzz/stage.h"
 #include "tests/fuzz/steps.h"
 

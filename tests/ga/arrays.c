@@ -1,3 +1,4 @@
+/* What the Global Arrays tests share. */
 #include "tests/ga/arrays.h"
 
 #include <mpi.h>

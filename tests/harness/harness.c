@@ -1,3 +1,4 @@
+/* Expectations, named cases and random numbers. */
 #include "tests/harness/harness.h"
 
 #include <dlfcn.h>

@@ -1,3 +1,4 @@
+/* Reads this process's use of resources from the kernel. */
 #include "tests/harness/process.h"
 
 #include "tests/harness/harness.h"

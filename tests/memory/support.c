@@ -1,3 +1,4 @@
+/* What the memory tests share. */
 #include "tests/memory/support.h"
 
 #include <stdatomic.h>

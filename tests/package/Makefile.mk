@@ -8,7 +8,8 @@ examples_strided_put_LDADD = libarmci.la
 examples_strided_put_LDFLAGS = $(TEST_LINK)
 
 # These run on one rank, so they need no launcher. scripts/test runs the whole suite.
-check-local: farside-check examples/strided_put
+check-local: farside-check examples/strided_put $(UNIT_TESTS)
+	for unit in $(UNIT_TESTS); do for suite in $$($$unit --list); do $$unit $$suite || exit; done; done
 	./farside-check engine
 	examples/strided_put | grep -x '  0  0  4  5  6  0'
 installcheck-local:

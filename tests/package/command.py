@@ -89,6 +89,7 @@ def info_on_one_host(setup: Setup) -> None:
         rf"MPI library: {library}.* v?\d+\.\d",
         r"back end: engine \(.+\)",
         "kernels: portable",
+        "Farside " + ("always flushes fully" if setup.mpi == "mpich" else "allocates such windows"),
     ]
     lines += [r"progress: \w+ \(.+\)", r"FARSIDE_CREDITS +7 ", *settings]
     info(setup, 2, Place("auto"), lines, FARSIDE_CREDITS="7", FARSIDE_KERNELS=" Portable")

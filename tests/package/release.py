@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from runner import Job, Setup, Skip, Test, execute, require
+from unit.cases import PLAIN, WITH_MPI
 
 from .command import TINY_BENCH
 from .consumers import PATCH, build_example, flags
@@ -75,6 +76,9 @@ def install_from_the_tarball(setup: Setup, scratch: Path) -> None:
 def make_check(setup: Setup, scratch: Path) -> None:
     result = execute(["make", "-s", "check", "installcheck"], seconds=600, cwd=setup.build)
     require(result.output.count("engine: right") == 2, result)
+    if "HAVE_CHECK_TRUE=''" in (setup.build / "config.log").read_text(errors="replace"):
+        suites = re.findall(r"Running suite\(s\): (\w+)", result.output)
+        require(sorted(suites) == sorted(PLAIN + WITH_MPI), result)
 
 
 def cross_compiles_for_aarch64(setup: Setup, scratch: Path) -> None:

@@ -1,4 +1,4 @@
-"""scripts/test itself, in a copy of the scripts where every program that they call is a mock."""
+"""The scripts. scripts/test runs in a copy, where every program that it calls is a mock."""
 
 import os
 import shutil
@@ -32,9 +32,9 @@ def run_script(setup: Setup, scratch: Path, *words: str, **env: str) -> Result:
 
 def script_counts_every_failure(setup: Setup, scratch: Path) -> None:
     runs: list[tuple[list[str], dict[str, str], int, int]] = [
-        ([], {"VERDICTS": "passed skipped passed"}, 6, 0),
-        ([], {"VERDICTS": "passed failed"}, 4, 2),
-        ([], {"BROKEN": "mpich"}, 2, 1),
+        ([], {"VERDICTS": "passed skipped passed"}, 9, 0),
+        ([], {"VERDICTS": "passed failed"}, 6, 3),
+        ([], {"BROKEN": "mpich"}, 2, 2),
         (["--mpi= OpenMPI"], {"BROKEN": "mpich"}, 2, 0),
         (["--mpi", "mpich"], {"CRASH": "1"}, 2, 1),
     ]
@@ -56,6 +56,23 @@ def script_installs_only_what_is_missing(setup: Setup, scratch: Path) -> None:
     require(("sudo" in calls) == (os.geteuid() != 0), calls)
 
 
+def includes_are_checked(setup: Setup, scratch: Path) -> None:
+    check = [setup.source / "scripts/check-includes"]
+    node = scratch / "mpi_shim/engine/node"
+    node.mkdir(parents=True)
+    (node / "b.h").write_text('#include "mpi_shim/engine/node/a.h"\n')
+    for included, finding in [
+        ("mpi_shim/engine/memory/arena.h", ""),
+        ("mpi_shim/engine/remote/stream.h", "a.c: mpi_shim/engine/node may not include"),
+        ("mpi_shim/engine/route.h", "may not include mpi_shim/engine/route.h"),
+        ("mpi_shim/engine/node/b.h", "these modules include each other"),
+    ]:
+        (node / "a.c").write_text(f'#include "{included}"\n')
+        result = execute(check, cwd=scratch, check=False)
+        require(result.status == bool(finding) and finding in result.output, result)
+
+
 def tests() -> Iterator[Test]:
     yield in_scratch(script_counts_every_failure, once_with="openmpi")
     yield in_scratch(script_installs_only_what_is_missing, once_with="openmpi")
+    yield in_scratch(includes_are_checked, once_with="openmpi")

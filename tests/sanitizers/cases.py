@@ -6,6 +6,7 @@ from functools import partial
 
 from armci.script import running, script
 from runner import MESSAGES, MIXED, NATIVE, SHARED, Job, Setup, Skip, Test
+from shim.cases import OFFLOADS
 
 # Each fault, the sanitizer that must catch it in spite of the suppressions, and what it must say.
 PLANTED = [
@@ -40,7 +41,7 @@ def shim() -> Iterator[Job]:
     for place, ranks in PATHS:
         for program in ("rma", "threads", "model"):
             yield Job(f"tests/shim/{program}", ranks, place, env=env, shim=True)
-    yield Job("tests/shim/errands", 2, shim=True)
+    yield Job("tests/shim/offload", 2, SHARED, OFFLOADS, shim=True, label="on")
     yield Job("tests/shim/with_armci", 2, MESSAGES, shim=True)
 
 

@@ -1,7 +1,7 @@
 # Plain MPI programs: the shim reaches them only when they are run.
 check_PROGRAMS += tests/shim/rma tests/shim/threads tests/shim/fatal tests/shim/model \
 	tests/shim/waiting tests/shim/large tests/shim/sabotaged tests/shim/with_armci \
-	tests/shim/mailbox tests/shim/errands tests/shim/resources
+	tests/shim/mailbox tests/shim/offload tests/shim/resources
 check_LTLIBRARIES += tests/shim/libsupport.la
 
 tests_shim_libsupport_la_SOURCES = tests/shim/main.c tests/shim/support.c tests/shim/support.h \
@@ -42,8 +42,8 @@ tests_shim_large_LDFLAGS = $(TEST_LINK)
 tests_shim_mailbox_LDADD = $(SHIM_TEST_LIBS)
 tests_shim_mailbox_LDFLAGS = $(TEST_LINK) -export-dynamic
 
-tests_shim_errands_LDADD = $(SHIM_TEST_LIBS)
-tests_shim_errands_LDFLAGS = $(TEST_LINK)
+tests_shim_offload_LDADD = $(SHIM_TEST_LIBS)
+tests_shim_offload_LDFLAGS = $(TEST_LINK) -export-dynamic
 
 tests_shim_resources_LDADD = $(SHIM_TEST_LIBS)
 tests_shim_resources_LDFLAGS = $(TEST_LINK)

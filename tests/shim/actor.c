@@ -1,3 +1,4 @@
+/* One actor of the shim's random program: draws operations, and checks their results. */
 #include "tests/shim/actor.h"
 
 #include "tests/shim/transfer.h"

@@ -14,6 +14,7 @@ NO_CROSS_MEMORY = Place("no-cross-memory", {**SHARED.env, "FARSIDE_CROSS_MEMORY"
 NO_ARENA = Place("no-arena", {**SHARED.env, "FARSIDE_ARENA_SIZE": "0"})
 # What job scripts for Open MPI over Ethernet set.
 PT2PT = Place("two-hosts-pt2pt", {"OMPI_MCA_osc": "pt2pt"}, hosts=2)
+OFFLOADS = ["a_waiting_mate_carries_part", "busy_mates_carry_their_own"]
 
 EVERY_PATH = [
     (SHARED, 2),
@@ -36,7 +37,13 @@ def features() -> Iterator[Job]:
     yield Job("tests/shim/rma", 3, NO_THREAD, waits, shim=True, label="waiting targets")
     for ranks in (2, 3):
         yield Job("tests/shim/mailbox", ranks, shim=True)
-    yield Job("tests/shim/errands", 2, shim=True)
+    yield Job("tests/shim/offload", 2, SHARED, OFFLOADS, shim=True, label="on")
+    for name, value in [("FARSIDE_COPY_OFFLOAD", "off"), ("TEST_DOMAINS", "2")]:
+        job = Job("tests/shim/offload", 2, SHARED, ["nobody_helps"], {name: value}, shim=True)
+        yield replace(job, label=f"{name}={value}")
+    for method in ("kernel", "mailbox"):
+        env = {"FARSIDE_PRIVATE_COPY": method, "TEST_OPERATIONS": "20000"}
+        yield Job("tests/shim/model", 2, env=env, shim=True, label=f"by the {method}")
     for place, ranks in [(SHARED, 2), (MESSAGES, 2), (MIXED.tiny(), 3), (TWO_HOSTS, 2)]:
         yield Job("tests/shim/threads", ranks, place, shim=True)
     for place in (SHARED, MESSAGES):

@@ -1,3 +1,4 @@
+/* The main program of the shim's tests. */
 #include "tests/shim/support.h"
 
 static struct test_case cases[200];

@@ -1,3 +1,4 @@
+/* Random datatypes, with the offsets of their elements. */
 #include "tests/shim/shapes.h"
 
 enum { DEEPEST = 4, MOST_PLACES = 96, MOST_BLOCKS = 4, DIMENSIONS = 3 };

@@ -1,3 +1,4 @@
+/* What the shim's test programs share. */
 #include "tests/shim/support.h"
 
 #include <stdatomic.h>

@@ -1,3 +1,4 @@
+/* Makes the MPI call that a drawn transfer stands for. */
 #include "tests/shim/transfer.h"
 
 bool transfer_fetches(const struct transfer *t) { return t->call != PUT && t->call != ACCUMULATE; }

@@ -23,12 +23,12 @@ mtype = { SHARED, EXCLUSIVE, JOINING, LOCK, TRANSFER, UNLOCK, GRANT, LATE_GRANT 
 byte writers, readers, joiners, passes;
 bit writer_inside;
 
-typedef Turn {
+typedef Request {
     mtype mode;
     short writers_ahead, readers_ahead;
     bit queued, deferring, impatient;
 };
-Turn turn[ORIGINS];
+Request requests[ORIGINS];
 
 /* The stream. A token is the number of its thread. */
 chan records = [4 * REMOTE] of { mtype, byte, mtype, bit };
@@ -41,11 +41,11 @@ byte applied[ORIGINS];
 bit waiting;
 hidden byte k;
 
-#define NO_WRITER_AHEAD(i) (turn[i].writers_ahead <= 0)
-#define AT_THE_HEAD(i) (turn[i].writers_ahead == 0 && turn[i].readers_ahead == 0)
+#define NO_WRITER_AHEAD(i) (requests[i].writers_ahead <= 0)
+#define AT_THE_HEAD(i) (requests[i].writers_ahead == 0 && requests[i].readers_ahead == 0)
 #define READER_MAY(i) NO_WRITER_AHEAD(i)
 #define WRITER_MAY(i) (AT_THE_HEAD(i) && joiners == 0 && !writer_inside)
-#define MAY_COUNT(i) (turn[i].deferring && (NO_WRITER_AHEAD(i) || turn[i].impatient))
+#define MAY_COUNT(i) (requests[i].deferring && (NO_WRITER_AHEAD(i) || requests[i].impatient))
 #define COUNTS_AS_PASS(i) (!NO_WRITER_AHEAD(i) && passes < DOUBLINGS)
 #define APPLIES(guarded) (!(guarded && lock_deferred))
 #define WORTH_A_POLL(i) (waiter[i] && (MAY_COUNT(i) || MAY_ENTER(i)))
@@ -75,19 +75,19 @@ hidden byte k;
 #endif
 
 #define MAY_ENTER(i) \
-    (turn[i].mode == SHARED && READER_MAY(i) || turn[i].mode == EXCLUSIVE && WRITER_MAY(i) || \
-     turn[i].mode == JOINING && !turn[i].deferring && !writer_inside)
+    (requests[i].mode == SHARED && READER_MAY(i) || requests[i].mode == EXCLUSIVE && WRITER_MAY(i) || \
+     requests[i].mode == JOINING && !requests[i].deferring && !writer_inside)
 
 /* The two halves of fs_lock_request. */
 inline request(i, wanted)
 {
     d_step {
-        turn[i].mode = wanted;
-        turn[i].queued = true;
-        turn[i].writers_ahead = writers;
-        turn[i].readers_ahead = (wanted == EXCLUSIVE -> readers : 0);
-        turn[i].deferring = wanted == JOINING && writers > 0;
-        turn[i].impatient = turn[i].deferring && passes < DOUBLINGS;
+        requests[i].mode = wanted;
+        requests[i].queued = true;
+        requests[i].writers_ahead = writers;
+        requests[i].readers_ahead = (wanted == EXCLUSIVE -> readers : 0);
+        requests[i].deferring = wanted == JOINING && writers > 0;
+        requests[i].impatient = requests[i].deferring && passes < DOUBLINGS;
         writers = writers + (wanted == EXCLUSIVE);
         readers = readers + (wanted == SHARED)
     }
@@ -95,17 +95,17 @@ inline request(i, wanted)
 
 inline count_if_undeferred(i)
 {
-    d_step { joiners = joiners + (turn[i].mode == JOINING && !turn[i].deferring) }
+    d_step { joiners = joiners + (requests[i].mode == JOINING && !requests[i].deferring) }
 }
 
-/* The two halves of fs_lock_take. */
+/* The two halves of fs_lock_try_acquire. */
 inline count_joiner(i)
 {
     d_step {
         MAY_COUNT(i);
         passes = passes + COUNTS_AS_PASS(i);
-        turn[i].deferring = false;
-        turn[i].impatient = false;
+        requests[i].deferring = false;
+        requests[i].impatient = false;
         joiners++
     }
 }
@@ -114,15 +114,15 @@ inline enter(i)
 {
     d_step {
         for (k : 0 .. ORIGINS - 1) {
-            assert(holds[k] == 0 || holds[k] != EXCLUSIVE && turn[i].mode != EXCLUSIVE)
+            assert(holds[k] == 0 || holds[k] != EXCLUSIVE && requests[i].mode != EXCLUSIVE)
         }
-        holds[i] = turn[i].mode;
-        writer_inside = writer_inside || turn[i].mode == EXCLUSIVE;
-        passes = (turn[i].mode == EXCLUSIVE -> 0 : passes);
-        turn[i].mode = 0;
-        turn[i].queued = false;
-        turn[i].writers_ahead = 0;
-        turn[i].readers_ahead = 0
+        holds[i] = requests[i].mode;
+        writer_inside = writer_inside || requests[i].mode == EXCLUSIVE;
+        passes = (requests[i].mode == EXCLUSIVE -> 0 : passes);
+        requests[i].mode = 0;
+        requests[i].queued = false;
+        requests[i].writers_ahead = 0;
+        requests[i].readers_ahead = 0
     }
 }
 
@@ -144,10 +144,10 @@ inline pass_on(held)
         readers = readers - (held == SHARED);
         for (k : 0 .. ORIGINS - 1) {
             if
-            :: turn[k].queued && held == EXCLUSIVE && turn[k].writers_ahead >= 0 ->
-                turn[k].writers_ahead--
-            :: turn[k].mode == EXCLUSIVE && held == SHARED && turn[k].readers_ahead >= 0 ->
-                turn[k].readers_ahead--
+            :: requests[k].queued && held == EXCLUSIVE && requests[k].writers_ahead >= 0 ->
+                requests[k].writers_ahead--
+            :: requests[k].mode == EXCLUSIVE && held == SHARED && requests[k].readers_ahead >= 0 ->
+                requests[k].readers_ahead--
             :: else
             fi
         }
@@ -172,7 +172,7 @@ active [LOCAL] proctype node_mate()
     do
     :: atomic { choose_mode(); request(_pid, mode) }
         if
-        :: atomic { mode == JOINING && !turn[_pid].deferring -> count_if_undeferred(_pid) }
+        :: atomic { mode == JOINING && !requests[_pid].deferring -> count_if_undeferred(_pid) }
         :: count_joiner(_pid)
         :: mode != JOINING
         fi;
@@ -224,12 +224,12 @@ active [REMOTE] proctype remote_thread()
     od
 }
 
-/* fs_lock_take, and the answer if it succeeds. */
+/* fs_lock_try_acquire, and the answer if it succeeds. */
 inline take(i, answer)
 {
     if
     :: count_joiner(i)
-    :: !turn[i].deferring || !NO_WRITER_AHEAD(i)
+    :: !requests[i].deferring || !NO_WRITER_AHEAD(i)
     fi;
     d_step {
         waiter[i] = !MAY_ENTER(i);

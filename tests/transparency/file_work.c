@@ -1,3 +1,4 @@
+/* MPI-IO that runs beside one-sided traffic. */
 #include "tests/transparency/file_work.h"
 
 #include "tests/harness/harness.h"

@@ -1,6 +1,7 @@
 EXTRA_DIST += tests/unit/.clang-format
 
 if HAVE_CHECK
+UNIT_TESTS = tests/unit/unit$(EXEEXT)
 check_PROGRAMS += tests/unit/unit
 endif
 tests_unit_unit_SOURCES = tests/unit/main.c tests/unit/unit.h tests/unit/arena.c \
@@ -9,7 +10,7 @@ tests_unit_unit_SOURCES = tests/unit/main.c tests/unit/unit.h tests/unit/arena.c
 	tests/unit/from_mpi.c tests/unit/kernels.c tests/unit/layouts.c tests/unit/packing.c \
 	tests/unit/packing.h tests/unit/pattern.c tests/unit/pattern.h tests/unit/settings.c \
 	tests/unit/region_table.c tests/unit/to_mpi.c tests/unit/topology.c \
-	tests/harness/short_float.h
+	tests/unit/quirks.c tests/unit/debug.c tests/harness/short_float.h
 tests_unit_unit_CPPFLAGS = $(AM_CPPFLAGS) $(CHECK_CFLAGS)
 tests_unit_unit_LDADD = tests/harness/libharness.la mpi_shim/libcore.la $(CHECK_LIBS)
 tests_unit_unit_LDFLAGS = $(TEST_LINK)

@@ -1,4 +1,5 @@
-#include "mpi_shim/engine/arena.h"
+/* The arena's allocator. */
+#include "mpi_shim/engine/memory/arena.h"
 #include "tests/unit/unit.h"
 
 #include <pthread.h>

@@ -1,3 +1,4 @@
+/* Random datatypes from each of MPI's constructors. */
 #include "tests/unit/constructors.h"
 
 #include "tests/unit/unit.h"

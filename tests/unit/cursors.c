@@ -1,5 +1,6 @@
-#include "mpi_shim/engine/direct.h"
-#include "mpi_shim/engine/stripes.h"
+/* Cursors, strips and stripes, against naive loops. */
+#include "mpi_shim/engine/memory/direct.h"
+#include "mpi_shim/engine/memory/stripes.h"
 #include "tests/unit/pattern.h"
 #include "tests/unit/unit.h"
 

@@ -1,3 +1,4 @@
+/* Building layouts, up to their limits. */
 #include "tests/unit/pattern.h"
 #include "tests/unit/unit.h"
 

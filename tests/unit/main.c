@@ -1,4 +1,5 @@
-#include "mpi_shim/runtime/mpi_init.h"
+/* Runs one suite of unit tests, and supplies their random numbers. */
+#include "mpi_shim/lifecycle/mpi_init.h"
 #include "tests/unit/unit.h"
 
 #include <mpi.h>
@@ -67,6 +68,8 @@ static int run(const char *name, void (*add)(TCase *), bool needs_mpi)
 int main(int argc, char **argv)
 {
     SUITES(RUN_IF_NAMED)
+    if (argc == 2 && strcmp(argv[1], "--list") == 0)
+        return puts(SUITES(WORD)) == EOF;
     fprintf(stderr, "%s: name one suite of%s\n", argv[0], SUITES(WORD));
     return EXIT_FAILURE;
 }

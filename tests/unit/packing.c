@@ -1,3 +1,4 @@
+/* Packs a datatype with MPI_Pack, as the reference for a layout. */
 #include "tests/unit/packing.h"
 
 #include "tests/unit/unit.h"

@@ -1,3 +1,4 @@
+/* Random layouts, with the naive list of their bytes. */
 #include "tests/unit/pattern.h"
 
 #include "tests/unit/unit.h"

@@ -1,5 +1,5 @@
 /* The table of attached regions, against a map of bytes. */
-#include "mpi_shim/engine/region_table.h"
+#include "mpi_shim/engine/memory/region_table.h"
 #include "tests/unit/unit.h"
 
 #include <stdlib.h>

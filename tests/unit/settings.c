@@ -1,3 +1,4 @@
+/* Reading settings from the environment. */
 #include "mpi_shim/runtime/settings.h"
 #include "tests/unit/unit.h"
 
@@ -47,6 +48,11 @@ static const struct {
     {"FARSIDE_TIMEOUT", "-1", FIELD(timeout), DEFAULT},
     {"FARSIDE_TIMEOUT", "nan", FIELD(timeout), DEFAULT},
     {"FARSIDE_TIMEOUT", "1e30", FIELD(timeout), DEFAULT},
+    {"FARSIDE_LOG_SUBSYSTEMS", " Wire, job", FIELD(log_subsystems),
+     1 << FS_SUBSYSTEM_JOB | 1 << FS_SUBSYSTEM_WIRE},
+    {"FARSIDE_LOG_SUBSYSTEMS", "ALL", FIELD(log_subsystems), (1 << FS_SUBSYSTEMS) - 1},
+    {"FARSIDE_LOG_SUBSYSTEMS", "job,wires", FIELD(log_subsystems), DEFAULT},
+    {"FARSIDE_LOG_SUBSYSTEMS", ",", FIELD(log_subsystems), DEFAULT},
     {"ARMCI_VERBOSE", "1", FIELD(verbose), 1},
     {"ARMCI_PROGRESS_THREAD", "1", FIELD(progress), FS_PROGRESS_THREAD},
     {"ARMCI_STRIDED_METHOD", "IOV", FIELD(strided_method), FS_STRIDED_IOV},

@@ -16,6 +16,8 @@
     X(region_table, false) \
     X(choices, false)      \
     X(topology, false)     \
+    X(quirks, false)       \
+    X(debug, false)        \
     X(settings, true)      \
     X(to_mpi, true)        \
     X(from_mpi, true)

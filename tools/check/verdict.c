@@ -1,3 +1,4 @@
+/* Collects faults from all ranks, and turns a crash or a hang into a verdict. */
 #include "tools/check/verdict.h"
 
 #include "mpi_shim/runtime/clock.h"

@@ -1,0 +1,9 @@
+/* Part of the workaround for FS_QUIRK_LONE_WINDOW. Open MPI can make a carrier, which win.h
+ * describes, only with its osc/sm component. */
+#ifndef FARSIDE_API_OSC_SELECTION_H
+#define FARSIDE_API_OSC_SELECTION_H
+
+/* Sees that Open MPI will load that component. Call before MPI_Init. */
+void fs_allow_osc_sm(void);
+
+#endif

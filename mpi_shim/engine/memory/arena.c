@@ -1,0 +1,281 @@
+/* Best fit, in logarithmic time. The arena is cut into extents, each free or in use, whose records
+ * are kept outside it so that a stray store cannot corrupt them. */
+#include "mpi_shim/engine/memory/arena.h"
+
+#include "mpi_shim/engine/memory/free_pages.h"
+#include "mpi_shim/runtime/cache_line.h"
+#include "mpi_shim/runtime/lock_order.h"
+#include "mpi_shim/runtime/report.h"
+#include "strided/layout.h"
+
+#include <pthread.h>
+#include <search.h>
+#include <stdlib.h>
+#include <sys/queue.h>
+#include <unistd.h>
+
+/* A block is aligned to a cache line, or to PAGE if it is at least that large. */
+enum { LINE = FS_CACHE_LINE, PAGE = 4096 };
+
+/* Blocks are also listed in the order of fs_arena_visit: by which function gave them out, and then
+ * by the number of bits in their size. */
+enum source { FROM_ARENA_ALLOCATE, FROM_MEMORY_ALLOCATE, SOURCES };
+enum { SIZE_CLASSES = 64, NOT_LISTED = -1 };
+
+struct extent {
+    int64_t start, end;
+    TAILQ_ENTRY(extent) by_address, in_list;
+    int list; /* NOT_LISTED if it is free */
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+/* All extents, by address. No two free ones are adjacent. */
+static TAILQ_HEAD(extents, extent) extents = TAILQ_HEAD_INITIALIZER(extents);
+static struct extents lists[SOURCES * SIZE_CLASSES];
+static void *blocks;       /* a search tree of the extents in use, by start */
+static void *free_extents; /* and one of the others, by capacity and then by start */
+static int64_t page_size;
+static bool running;
+
+static void lock_arena(void)
+{
+    fs_lock_order_enter(FS_ARENA_LOCK);
+    pthread_mutex_lock(&lock);
+}
+
+static void unlock_arena(void)
+{
+    pthread_mutex_unlock(&lock);
+    fs_lock_order_leave(FS_ARENA_LOCK);
+}
+
+static int64_t round_up(int64_t value, int64_t unit) { return (value + unit - 1) & -unit; }
+static int order(int64_t left, int64_t right) { return (left > right) - (left < right); }
+static bool is_free(const struct extent *extent) { return extent && extent->list == NOT_LISTED; }
+
+/* The largest block that fits at its usual alignment. Sorting by this rather than by length keeps
+ * a search from meeting extents that are long enough but badly aligned. */
+static int64_t capacity(const struct extent *extent)
+{
+    const int64_t aligned = extent->end - round_up(extent->start, PAGE);
+    return aligned >= PAGE ? aligned : fs_min(extent->end - extent->start, PAGE - 1);
+}
+
+static int by_start(const void *a, const void *b)
+{
+    return order(((const struct extent *)a)->start, ((const struct extent *)b)->start);
+}
+
+static int by_capacity(const void *a, const void *b)
+{
+    const int first = order(capacity(a), capacity(b));
+    return first ? first : by_start(a, b);
+}
+
+static void enter(struct extent *extent, void **tree, int (*compare)(const void *, const void *))
+{
+    if (!tsearch(extent, tree, compare))
+        fs_die("out of memory for the arena's bookkeeping; check `ulimit -v`");
+}
+
+struct fit {
+    int64_t size;
+    struct extent *best;
+};
+
+/* tfind has no "first not below". This never reports a match, so the search runs down to a leaf,
+ * and the last large enough extent on the way is the smallest. */
+static int note_fit(const void *key, const void *element)
+{
+    struct fit *fit = (struct fit *)key;
+    if (capacity(element) < fit->size)
+        return 1;
+    fit->best = (struct extent *)element;
+    return -1;
+}
+
+static struct extent *best_fit(int64_t size)
+{
+    struct fit fit = {size, NULL};
+    tfind(&fit, &free_extents, note_fit);
+    return fit.best;
+}
+
+static bool fits(const struct extent *extent, int64_t size, int64_t alignment)
+{
+    return extent && size <= extent->end - round_up(extent->start, alignment);
+}
+
+/* With an unusual alignment the best fit may not do. Rather than try extents one by one, this goes
+ * on to one that does wherever it starts, and at last to the arena's end. */
+static struct extent *find_room(int64_t size, int64_t alignment)
+{
+    struct extent *extent = best_fit(size);
+    if (!extent || fits(extent, size, alignment))
+        return extent;
+    extent = best_fit(size + alignment);
+    if (!extent)
+        extent = TAILQ_LAST(&extents, extents);
+    return is_free(extent) && fits(extent, size, alignment) ? extent : NULL;
+}
+
+static struct extent *new_extent(int64_t start, int64_t end)
+{
+    struct extent *extent = fs_realloc(NULL, 1, sizeof *extent);
+    *extent = (struct extent){.start = start, .end = end, .list = NOT_LISTED};
+    return extent;
+}
+
+/* Cuts a free extent that is in no tree in two, and returns the upper part. */
+static struct extent *split(struct extent *lower, int64_t at)
+{
+    struct extent *upper = new_extent(at, lower->end);
+    lower->end = at;
+    TAILQ_INSERT_AFTER(&extents, lower, upper, by_address);
+    return upper;
+}
+
+static void *take(int64_t size, int64_t alignment, enum source source)
+{
+    struct extent *block = running ? find_room(size, alignment) : NULL;
+    if (!block)
+        return NULL;
+    const int64_t start = round_up(block->start, alignment), end = start + round_up(size, LINE);
+    fs_assert(is_free(block) && end <= block->end);
+    tdelete(block, &free_extents, by_capacity);
+    if (block->start < start) {
+        struct extent *gap = block;
+        block = split(gap, start);
+        enter(gap, &free_extents, by_capacity);
+    }
+    if (end < block->end)
+        enter(split(block, end), &free_extents, by_capacity);
+    enter(block, &blocks, by_start);
+    block->list = (int)source * SIZE_CLASSES + SIZE_CLASSES - __builtin_clzll(size);
+    TAILQ_INSERT_TAIL(&lists[block->list], block, in_list);
+    fs_free_pages_remove(start & -page_size, round_up(end, page_size));
+    return (void *)start;
+}
+
+static void absorb(struct extent *extent, struct extent *neighbour)
+{
+    if (!is_free(neighbour))
+        return;
+    tdelete(neighbour, &free_extents, by_capacity);
+    TAILQ_REMOVE(&extents, neighbour, by_address);
+    extent->start = fs_min(extent->start, neighbour->start);
+    extent->end = fs_max(extent->end, neighbour->end);
+    free(neighbour);
+}
+
+static void give_back(struct extent *block)
+{
+    const int64_t first_page = block->start & -page_size,
+                  pages_end = round_up(block->end, page_size);
+    tdelete(block, &blocks, by_start);
+    TAILQ_REMOVE(&lists[block->list], block, in_list);
+    block->list = NOT_LISTED;
+    absorb(block, TAILQ_PREV(block, extents, by_address));
+    absorb(block, TAILQ_NEXT(block, by_address));
+    enter(block, &free_extents, by_capacity);
+    /* A page at either end may still hold part of another block. */
+    if (running)
+        fs_free_pages_add(fs_max(first_page, round_up(block->start, page_size)),
+                          fs_min(pages_end, block->end & -page_size));
+}
+
+static void forget_extents(void)
+{
+    tdestroy(blocks, free);
+    tdestroy(free_extents, free);
+    blocks = free_extents = NULL;
+    TAILQ_INIT(&extents);
+    for (int list = 0; list < SOURCES * SIZE_CLASSES; list++)
+        TAILQ_INIT(&lists[list]);
+}
+
+void fs_arena_start(char *start, int64_t size)
+{
+    lock_arena();
+    forget_extents();
+    page_size = sysconf(_SC_PAGESIZE);
+    struct extent *whole = new_extent((intptr_t)start, (intptr_t)start + size);
+    TAILQ_INSERT_TAIL(&extents, whole, by_address);
+    enter(whole, &free_extents, by_capacity);
+    running = true;
+    unlock_arena();
+}
+
+bool fs_arena_stop(void)
+{
+    lock_arena();
+    const bool in_use = blocks != NULL;
+    if (running)
+        fs_free_pages_return();
+    running = false;
+    /* Blocks that stay valid stay listed, since the program may yet fork. */
+    if (!in_use)
+        forget_extents();
+    unlock_arena();
+    return in_use;
+}
+
+static int64_t alignment_for(int64_t size, int64_t asked)
+{
+    return fs_max(asked, size >= PAGE ? PAGE : LINE);
+}
+
+static void *allocate(int64_t size, int64_t alignment, enum source source)
+{
+    lock_arena();
+    void *memory = take(fs_max(size, 1), alignment_for(size, alignment), source);
+    unlock_arena();
+    return memory;
+}
+
+void *fs_arena_allocate(int64_t size, int64_t alignment)
+{
+    return allocate(size, alignment, FROM_ARENA_ALLOCATE);
+}
+
+bool fs_arena_release(void *memory)
+{
+    lock_arena();
+    struct extent **found = tfind(&(struct extent){.start = (intptr_t)memory}, &blocks, by_start);
+    if (found)
+        give_back(*found);
+    unlock_arena();
+    return found != NULL;
+}
+
+void *fs_memory_allocate(int64_t size, int64_t alignment)
+{
+    void *memory = allocate(size, alignment, FROM_MEMORY_ALLOCATE);
+    if (!memory && posix_memalign(&memory, alignment_for(size, alignment), size) != 0)
+        return NULL;
+    return memory;
+}
+
+void fs_memory_release(void *memory)
+{
+    if (!fs_arena_release(memory))
+        free(memory);
+}
+
+void fs_arena_before_fork(void) { lock_arena(); }
+
+void fs_arena_after_fork(bool in_child)
+{
+    if (in_child)
+        running = false;
+    unlock_arena();
+}
+
+void fs_arena_visit(bool (*visit)(char *start, char *end, void *argument), void *argument)
+{
+    for (int list = 0; list < SOURCES * SIZE_CLASSES; list++)
+        for (struct extent *block = TAILQ_FIRST(&lists[list]); block;
+             block = TAILQ_NEXT(block, in_list))
+            if (!visit((char *)block->start, (char *)block->end, argument))
+                return;
+}

@@ -1,0 +1,30 @@
+/* Allocation from this rank's arena. Any thread may call. */
+#ifndef FARSIDE_ENGINE_MEMORY_ARENA_H
+#define FARSIDE_ENGINE_MEMORY_ARENA_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* `size` bytes at `start`. */
+void fs_arena_start(char *start, int64_t size);
+/* Blocks that are still in use stay valid, and the result says whether there are any. */
+bool fs_arena_stop(void);
+
+/* Null if the arena has no room. `alignment` is a power of two, or 0. */
+void *fs_arena_allocate(int64_t size, int64_t alignment);
+/* False if the arena did not give out this pointer. */
+bool fs_arena_release(void *memory);
+
+/* From the arena if it has room, and otherwise private; null if there is neither. */
+void *fs_memory_allocate(int64_t size, int64_t alignment);
+void fs_memory_release(void *memory);
+
+/* The arena stays locked from the first to the second. A child gets no more blocks, and those that
+ * it releases keep their pages, which are the parent's. */
+void fs_arena_before_fork(void);
+void fs_arena_after_fork(bool in_child);
+/* Only between those two. Calls `visit` for each block in use until it returns false: first those
+ * from fs_arena_allocate, and within each kind the smaller first, to within a factor of two. */
+void fs_arena_visit(bool (*visit)(char *start, char *end, void *argument), void *argument);
+
+#endif

@@ -1,0 +1,16 @@
+/* What fork does to the arenas. A program takes its blocks for private memory, so a child's stores
+ * must not reach the parent or its node-mates. docs/limits.md states what the child sees. */
+#ifndef FARSIDE_ENGINE_MEMORY_FORK_H
+#define FARSIDE_ENGINE_MEMORY_FORK_H
+
+#include "mpi_shim/engine/memory/segment.h"
+
+#include <stdbool.h>
+
+/* Called when the node starts or stops, with the segment that then holds the arenas, if any. */
+void fs_fork_protect(struct fs_segment arenas);
+
+/* Whether this process was forked from a rank, and so is not one itself. */
+bool fs_is_forked_child(void);
+
+#endif

@@ -1,0 +1,95 @@
+/* A search tree of ranges. Only pages that were really freed are counted and returned, so the cost
+ * of returning them is spread over the frees, however large the free space around them is. */
+#include "mpi_shim/engine/memory/free_pages.h"
+
+#include "mpi_shim/runtime/log.h"
+#include "mpi_shim/runtime/report.h"
+#include "strided/layout.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <search.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+/* Programs free and allocate again at once, and a fresh page costs a fault in every rank that
+ * touches it. So this much freed memory is kept before it all goes back to the system. */
+enum { MOST_KEPT = 32 << 20 };
+
+struct range {
+    int64_t start, end;
+};
+
+static void *ranges;
+static int64_t kept;
+
+/* Ranges that overlap compare as equal. */
+static int by_address(const void *a, const void *b)
+{
+    const struct range *left = a, *right = b;
+    return (left->start >= right->end) - (left->end <= right->start);
+}
+
+static void insert(int64_t start, int64_t end)
+{
+    if (start >= end)
+        return;
+    struct range *range = fs_realloc(NULL, 1, sizeof *range);
+    *range = (struct range){start, end};
+    if (!tsearch(range, &ranges, by_address))
+        fs_die("out of memory for the arena's bookkeeping; check `ulimit -v`");
+    kept += end - start;
+}
+
+/* Takes out every range that overlaps `wanted`, and returns `hull` widened to include them. */
+static struct range extract(struct range wanted, struct range hull)
+{
+    for (struct range **found; (found = tfind(&wanted, &ranges, by_address));) {
+        struct range *range = *found;
+        hull = (struct range){fs_min(hull.start, range->start), fs_max(hull.end, range->end)};
+        kept -= range->end - range->start;
+        tdelete(range, &ranges, by_address);
+        free(range);
+    }
+    return hull;
+}
+
+void fs_free_pages_add(int64_t start, int64_t end)
+{
+    if (start >= end)
+        return;
+    /* Joined to its neighbours, it goes back in one system call with them. */
+    const struct range joined =
+        extract((struct range){start - 1, end + 1}, (struct range){start, end});
+    insert(joined.start, joined.end);
+    if (kept > MOST_KEPT)
+        fs_free_pages_return();
+}
+
+void fs_free_pages_remove(int64_t start, int64_t end)
+{
+    const struct range used = {start, end}, hull = extract(used, used);
+    insert(hull.start, start);
+    insert(end, hull.end);
+}
+
+static void return_range(void *element)
+{
+    const struct range *range = element;
+    void *start = (void *)range->start;
+    const int64_t bytes = range->end - range->start;
+    /* The kernel refuses to remove pages that the program has locked, as mlockall does. */
+    if (madvise(start, bytes, MADV_REMOVE) != 0 && errno == EINVAL && munlock(start, bytes) == 0) {
+        madvise(start, bytes, MADV_REMOVE);
+        mlock2(start, bytes, MLOCK_ONFAULT);
+    }
+    free(element);
+}
+
+void fs_free_pages_return(void)
+{
+    fs_debug(MEMORY, "returning %" PRId64 " bytes of freed pages to the system", kept);
+    tdestroy(ranges, return_range);
+    ranges = NULL;
+    kept = 0;
+}

@@ -1,0 +1,61 @@
+/* Chooses between the owner's mailbox and the kernel, for each transfer. */
+#include "mpi_shim/engine/node/private.h"
+
+#include "mpi_shim/engine/memory/cma.h"
+#include "mpi_shim/engine/memory/node_map.h"
+#include "mpi_shim/engine/node/mailbox.h"
+#include "mpi_shim/engine/node/tuner.h"
+#include "mpi_shim/runtime/clock.h"
+#include "mpi_shim/runtime/report.h"
+#include "mpi_shim/runtime/settings.h"
+
+#include <errno.h>
+#include <string.h>
+
+/* From this length of a row on, the pinning of its pages by the kernel hardly counts. */
+enum { LONG_ROW = 4 << 10, MOST_BYTES = 1 << 30 };
+
+/* With `offer`, the owner gets the chance to apply it first. The kernel does what is left. */
+static void copy(const struct fs_transfer *transfer, char *there, int mate, bool offer)
+{
+    struct fs_origin origin;
+    struct fs_cursor target;
+    fs_origin_start(&origin, transfer);
+    fs_cursor_start(&target, there, transfer->target);
+    if (offer)
+        fs_mailbox_offer(&origin, &target, mate);
+    if (!fs_cma_continue(&origin, &target, mate))
+        fs_die("cannot %s the window of rank %d at %p: %s; if that memory is valid, set "
+               "FARSIDE_CROSS_MEMORY=off",
+               fs_has_source(transfer) ? "write" : "read", fs_node_arena(mate)->peer,
+               fs_at(there, transfer->target->low), strerror(errno));
+}
+
+/* For long rows the kernel copies once but pins pages, and the mailbox copies twice between two
+ * cores' caches. Either can be much the faster, by machine and by size, so both are timed. An
+ * offer that has to be withdrawn counts against the mailbox, with the kernel's time on top. */
+static void copy_by_faster_method(const struct fs_transfer *transfer, char *there, int mate)
+{
+    static _Thread_local struct fs_tuner by_size[2][32];
+    const int64_t bytes = transfer->target->size;
+    const int magnitude = 31 - __builtin_clz((unsigned)fs_min(bytes, MOST_BYTES) | 1);
+    struct fs_tuner *tuner = &by_size[transfer->action == FS_GET][magnitude];
+    const bool timed = fs_tuner_is_trial(tuner);
+    const int64_t start = timed ? fs_now() : 0;
+    copy(transfer, there, mate, fs_tuner_method(tuner));
+    fs_tuner_report(tuner, timed ? (float)(fs_now() - start) / (float)bytes : 0);
+}
+
+void fs_private_transfer(const struct fs_transfer *transfer, char *there, int mate)
+{
+    const struct fs_layout *target = transfer->target;
+    const bool few_rows =
+        fs_layout_is_contiguous(target) || (!target->lengths && target->run >= LONG_ROW);
+    const bool watched = fs_mailbox_is_watched(mate);
+    if (fs_settings.private_copy != FS_PRIVATE_AUTO)
+        copy(transfer, there, mate, fs_settings.private_copy == FS_PRIVATE_MAILBOX);
+    else if (few_rows && watched && transfer->action <= FS_GET)
+        copy_by_faster_method(transfer, there, mate);
+    else
+        copy(transfer, there, mate, watched || !few_rows);
+}

@@ -1,0 +1,152 @@
+/* Encodes strips and records into batches, and charges each batch to its peer. */
+#include "mpi_shim/engine/remote/batch.h"
+
+#include "mpi_shim/runtime/clock.h"
+#include "mpi_shim/runtime/debug.h"
+
+#include <string.h>
+
+/* A batch is charged for its bytes, for the results that it asks for, and this much for being a
+ * message at all. */
+enum { MESSAGE_CHARGE = 1024 };
+/* A row is split between batches only if this much of it fits; an empty batch always has more. */
+enum { LEAST_PIECE = 128 };
+
+static int64_t credit;
+
+void fs_batch_set_credit(int64_t bytes) { credit = bytes; }
+
+static bool open_batch(struct fs_peer *peer)
+{
+    if (peer->batch)
+        return true;
+    if (peer->charge - peer->acknowledged.charge >= credit || !fs_buffer_is_available(FS_BATCHES))
+        return false;
+    peer->batch = fs_buffer_take(FS_BATCHES, peer->id);
+    peer->batch->used = sizeof(struct fs_wire_header);
+    peer->batch_results = 0;
+    peer->batch_opened = fs_now();
+    return true;
+}
+
+bool fs_batch_send(struct fs_peer *peer, bool wants_reply)
+{
+    if (!open_batch(peer))
+        return false;
+    peer->charge += peer->batch->used + peer->batch_results + MESSAGE_CHARGE;
+    /* Ask for a reply whenever half the credit has been used since the last request. An origin that
+     * has run out of credit is then always owed one. */
+    wants_reply |= peer->batch_results > 0 || 2 * (peer->charge - peer->asked.charge) >= credit;
+    const struct fs_wire_header header = {peer->encoded, peer->charge, wants_reply};
+    if (wants_reply)
+        peer->asked = header;
+    fs_assert(peer->sent <= peer->encoded && peer->encoded <= peer->issued);
+    fs_assert(peer->acknowledged.charge < peer->charge);
+    peer->sent = peer->encoded;
+    memcpy(peer->batch->data, &header, sizeof header);
+    fs_wire_send(peer->batch);
+    peer->batch = NULL;
+    return true;
+}
+
+static char *extend(struct fs_buffer *batch, int64_t bytes)
+{
+    char *at = batch->data + batch->used;
+    batch->used += fs_wire_padded(bytes);
+    return at;
+}
+
+bool fs_batch_add_record(struct fs_peer *peer, const struct fs_wire_record *record)
+{
+    if (peer->batch && peer->batch->used + (int64_t)sizeof *record > fs_buffer_bytes)
+        fs_batch_send(peer, false);
+    if (!open_batch(peer))
+        return false;
+    memcpy(extend(peer->batch, sizeof *record), record, sizeof *record);
+    return true;
+}
+
+bool fs_batch_append_run(struct fs_peer *peer, struct fs_wire_record record, const void *source)
+{
+    struct fs_buffer *batch = peer->batch;
+    if (!batch || batch->used + (int64_t)sizeof record + record.run > fs_eager_bytes)
+        return false;
+    struct fs_wire_record *added =
+        (struct fs_wire_record *)extend(batch, (int64_t)sizeof record + record.run);
+    *added = record;
+    fs_copy_run(added + 1, source, record.run);
+    return true;
+}
+
+/* Shortens a strip to what the open batch, and one reply, can take. False if that is too little. */
+static bool fit(const struct fs_peer *peer, const struct fs_encoder *encoder,
+                struct fs_strip *strip)
+{
+    const int64_t room = encoder->limit - peer->batch->used - (int64_t)sizeof encoder->record -
+                         (int64_t)sizeof(int64_t) - FS_LARGEST_ELEMENT;
+    int64_t bytes = encoder->has_source ? room : INT64_MAX;
+    if (fs_has_result(encoder->record.kind)) {
+        const int64_t framing = sizeof(struct fs_wire_header) + sizeof(struct fs_wire_answer);
+        bytes =
+            fs_min(bytes, fs_min(encoder->limit, fs_buffer_bytes - peer->batch_results) - framing);
+    }
+    if (room < 0 || bytes < fs_min(strip->run, LEAST_PIECE))
+        return false;
+    if (strip->rows.index) {
+        const int64_t per_row = (int64_t)sizeof(fs_offset) + (encoder->has_source ? strip->run : 0);
+        strip->count = fs_max(1, fs_min(strip->count, room / per_row));
+    }
+    if (strip->run > bytes)
+        bytes -= bytes % fs_element_size[encoder->record.element];
+    fs_strip_limit(strip, bytes);
+    return true;
+}
+
+static void add_strip(struct fs_peer *peer, struct fs_encoder *encoder,
+                      const struct fs_strip *strip)
+{
+    struct fs_buffer *batch = peer->batch;
+    const int64_t bytes = fs_strip_bytes(strip);
+    struct fs_wire_record *record = (struct fs_wire_record *)extend(batch, sizeof *record);
+    *record = encoder->record;
+    record->offset = (intptr_t)strip->rows.at;
+    record->run = (uint32_t)strip->run;
+    record->count = (uint32_t)strip->count;
+    if (strip->count == 1) {
+        record->offset = (intptr_t)fs_row(&strip->rows, 0);
+    } else if (strip->rows.index) {
+        const int64_t index_bytes = strip->count * (int64_t)sizeof(fs_offset);
+        record->flags |= FS_WIRE_INDEXED;
+        memcpy(extend(batch, index_bytes), strip->rows.index, index_bytes);
+    } else {
+        record->flags |= FS_WIRE_STRIDED;
+        memcpy(extend(batch, sizeof(int64_t)), &strip->rows.stride, sizeof(int64_t));
+    }
+    if (record->op == FS_COMPARE_SWAP) {
+        const int size = fs_element_size[record->element];
+        memcpy(extend(batch, size), encoder->operand, size);
+    }
+    if (encoder->has_source)
+        fs_cursor_read(&encoder->source, fs_strip_flat(extend(batch, bytes), bytes), encoder->pack,
+                       encoder->operand);
+    if (fs_has_result(record->kind))
+        peer->batch_results += bytes + (int64_t)sizeof(struct fs_wire_answer);
+}
+
+bool fs_batch_add_strips(struct fs_peer *peer, struct fs_encoder *encoder)
+{
+    while (encoder->target.left > 0) {
+        if (!open_batch(peer))
+            return false;
+        struct fs_strip strip = fs_cursor_peek(&encoder->target);
+        if (fit(peer, encoder, &strip)) {
+            add_strip(peer, encoder, &strip);
+            fs_cursor_pass(&encoder->target, strip.run, strip.count);
+        } else {
+            fs_batch_send(peer, false);
+            /* A large message moves only while its sender makes progress. */
+            fs_wire->progress();
+        }
+    }
+    return true;
+}

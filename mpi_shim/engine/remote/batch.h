@@ -1,0 +1,29 @@
+/* Filling and sending a peer's batches, within its credit. Called under the stream lock. */
+#ifndef FARSIDE_ENGINE_REMOTE_BATCH_H
+#define FARSIDE_ENGINE_REMOTE_BATCH_H
+
+#include "mpi_shim/engine/remote/peer.h"
+#include "strided/cursor.h"
+
+/* A transfer, or a record with no strip, on its way into batches. */
+struct fs_encoder {
+    struct fs_wire_record record; /* all but the strip */
+    struct fs_cursor target, source;
+    bool has_source;
+    fs_kernel *pack;
+    char operand[FS_LARGEST_ELEMENT];
+    int64_t limit; /* the size of message that suits it */
+};
+
+void fs_batch_set_credit(int64_t bytes);
+
+/* Adds a record of one run, with its bytes, if the open batch stays an eager message. */
+bool fs_batch_append_run(struct fs_peer *peer, struct fs_wire_record record, const void *source);
+
+/* These return false for want of credit or a buffer, and can be called again to go on. */
+bool fs_batch_add_strips(struct fs_peer *peer, struct fs_encoder *encoder);
+bool fs_batch_add_record(struct fs_peer *peer, const struct fs_wire_record *record);
+/* Sends the open batch, or an empty one if there is none. */
+bool fs_batch_send(struct fs_peer *peer, bool wants_reply);
+
+#endif

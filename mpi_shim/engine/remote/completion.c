@@ -1,0 +1,67 @@
+/* Keeps the list of peers that a flush may wait for, and compares their tickets with a goal. */
+#include "mpi_shim/engine/remote/completion.h"
+
+#include "mpi_shim/engine/remote/fetch.h"
+#include "mpi_shim/engine/remote/send.h"
+
+static LIST_HEAD(, fs_peer) dirty;
+static atomic_bool any_dirty;
+
+bool fs_completion_is_clean(void) { return !any_dirty; }
+
+void fs_completion_owe(struct fs_peer *peer, fs_ticket ticket)
+{
+    peer->to_flush = ticket;
+    if (!peer->dirty)
+        LIST_INSERT_HEAD(&dirty, peer, dirty_link);
+    peer->dirty = true;
+    atomic_store_explicit(&any_dirty, true, memory_order_release);
+}
+
+/* Results come before the acknowledgement of the batch that asked for them, but a bulk message may
+ * be acknowledged before its own end has seen it finish. */
+static bool is_complete(const struct fs_peer *peer, fs_ticket ticket, bool remote)
+{
+    return fs_send_oldest(peer) > ticket && fs_fetch_oldest(peer) > ticket &&
+           (!remote || peer->acknowledged.ticket >= fs_min(ticket, peer->to_flush));
+}
+
+/* The next peer that the goal waits for, after `previous` if that is not null. */
+static struct fs_peer *next_behind(const struct fs_goal *goal, struct fs_peer *previous)
+{
+    if (goal->peer)
+        return previous || is_complete(goal->peer, goal->ticket, goal->remote) ? NULL : goal->peer;
+    for (struct fs_peer *peer = previous ? LIST_NEXT(previous, dirty_link) : LIST_FIRST(&dirty),
+                        *next;
+         peer; peer = next) {
+        next = LIST_NEXT(peer, dirty_link);
+        if (!is_complete(peer, goal->ticket, goal->remote))
+            return peer;
+        if (is_complete(peer, peer->to_flush, true)) {
+            LIST_REMOVE(peer, dirty_link);
+            peer->dirty = false;
+            atomic_store_explicit(&any_dirty, !LIST_EMPTY(&dirty), memory_order_release);
+        }
+    }
+    return NULL;
+}
+
+bool fs_completion_pursue(struct fs_goal *goal)
+{
+    static const char *const names[2][FS_ACTIONS] = {
+        {"a put to be sent", "a get", "an accumulate to be sent", "a fetching atomic"},
+        {"a flush or fence after a put", "a flush or fence after a get",
+         "a flush or fence after an accumulate", "a flush or fence after a fetching atomic"},
+    };
+    bool pending = false;
+    for (struct fs_peer *peer = NULL; (peer = next_behind(goal, peer)); pending = true) {
+        if (goal->remote)
+            peer->to_ask = fs_max(peer->to_ask, fs_min(goal->ticket, peer->to_flush));
+        else if (fs_fetch_oldest(peer) <= goal->ticket)
+            peer->to_send = fs_max(peer->to_send, fs_min(goal->ticket, peer->issued));
+        fs_send_advance(peer);
+        goal->awaited =
+            (struct fs_awaited){names[goal->remote][peer->action], peer->id, peer->window};
+    }
+    return pending;
+}

@@ -1,0 +1,17 @@
+/* The table by which messages name this rank's windows. Called under the stream lock. */
+#ifndef FARSIDE_ENGINE_REMOTE_EXPOSURE_H
+#define FARSIDE_ENGINE_REMOTE_EXPOSURE_H
+
+#include "mpi_shim/engine/memory/engine_window.h"
+
+enum { FS_MAX_WINDOWS = 1 << 20 };
+
+/* Gives the window its key. False if FS_MAX_WINDOWS are exposed. */
+bool fs_expose(struct fs_engine_window *window);
+void fs_withdraw(struct fs_engine_window *window);
+/* Null for a key that is not in use. */
+struct fs_engine_window *fs_exposed(uint32_t key);
+/* The dynamic window that `peer` knows by `key`, with its rank there; or null. */
+struct fs_window *fs_exposed_at_peer(int peer, uint32_t key, int *rank);
+
+#endif

@@ -1,0 +1,111 @@
+/* Decodes replies, and stores their results where each fetch asked for them. */
+#include "mpi_shim/engine/remote/fetch.h"
+
+#include "mpi_shim/engine/remote/exposure.h"
+#include "mpi_shim/runtime/report.h"
+#include "strided/cursor.h"
+
+#include <stdlib.h>
+
+struct fs_fetch {
+    STAILQ_ENTRY(fs_fetch) link;
+    fs_ticket ticket;
+    int64_t left, held;
+    enum fs_element element;
+    struct fs_cursor cursor;
+    struct fs_layout layout;
+    fs_offset lists[];
+};
+
+static int64_t held;
+
+int64_t fs_fetch_held(void) { return held; }
+
+void fs_fetch_expect(struct fs_peer *peer, const struct fs_transfer *transfer, fs_ticket ticket)
+{
+    const size_t size = sizeof(struct fs_fetch) + fs_layout_list_bytes(transfer->result_layout);
+    struct fs_fetch *fetch = fs_realloc(NULL, 1, size);
+    fetch->ticket = ticket;
+    fetch->left = transfer->target->size;
+    held += fetch->held = (int64_t)size;
+    fetch->element = transfer->element;
+    fs_layout_copy(&fetch->layout, transfer->result_layout, fetch->lists);
+    fs_cursor_start(&fetch->cursor, transfer->result, &fetch->layout);
+    STAILQ_INSERT_TAIL(&peer->fetches, fetch, link);
+}
+
+fs_ticket fs_fetch_oldest(const struct fs_peer *peer)
+{
+    return STAILQ_EMPTY(&peer->fetches) ? FS_LATEST : STAILQ_FIRST(&peer->fetches)->ticket;
+}
+
+/* Without `data`, the result's bytes are passed over. */
+static bool deliver(struct fs_peer *peer, const char *data, int64_t bytes)
+{
+    struct fs_fetch *fetch = STAILQ_FIRST(&peer->fetches);
+    if (!fetch || bytes == 0 || bytes > fetch->left || bytes % fs_element_size[fetch->element])
+        return false;
+    fs_cursor_write(&fetch->cursor, fs_strip_flat(data, bytes),
+                    fs_kernel_for(fetch->element, data ? FS_REPLACE : FS_NO_OP));
+    if ((fetch->left -= bytes) == 0) {
+        STAILQ_REMOVE_HEAD(&peer->fetches, link);
+        held -= fetch->held;
+        free(fetch);
+    }
+    return true;
+}
+
+static bool grant(struct fs_peer *peer, uint32_t token, bool late)
+{
+    struct fs_lock_wait *wait;
+    LIST_FOREACH(wait, &peer->lock_waits, link) {
+        if (wait->token == token) {
+            LIST_REMOVE(wait, link);
+            wait->state = late ? FS_LOCK_GRANTED_LATE : FS_LOCK_GRANTED;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Origins check the bounds of other windows themselves, so only a dynamic one can fault. */
+static bool fault(const struct fs_peer *peer, uint32_t key, int64_t address)
+{
+    int rank;
+    struct fs_window *window = fs_exposed_at_peer(peer->id, key, &rank);
+    if (window)
+        fs_window_set_fault(window, rank, address);
+    return window != NULL;
+}
+
+static bool take_answer(struct fs_peer *peer, const struct fs_wire_answer *answer)
+{
+    switch (answer->kind) {
+    case FS_WIRE_DATA:
+        return deliver(peer, (const char *)(answer + 1), answer->value);
+    case FS_WIRE_NO_DATA:
+        return deliver(peer, NULL, answer->value);
+    case FS_WIRE_GRANT:
+    case FS_WIRE_LATE_GRANT:
+        return grant(peer, answer->value, answer->kind == FS_WIRE_LATE_GRANT);
+    case FS_WIRE_FAULT:
+        return fault(peer, answer->value, *(const int64_t *)(answer + 1));
+    default:
+        return false;
+    }
+}
+
+bool fs_fetch_take_reply(struct fs_peer *peer, char *message, int64_t bytes)
+{
+    int64_t at = sizeof(struct fs_wire_header);
+    if (bytes < at || bytes % 8 != 0)
+        return false;
+    while (at < bytes) {
+        const struct fs_wire_answer *answer = (struct fs_wire_answer *)(message + at);
+        at += fs_wire_answer_bytes(answer);
+        if (at > bytes || !take_answer(peer, answer))
+            return false;
+    }
+    peer->acknowledged = *(struct fs_wire_header *)message;
+    return true;
+}

@@ -1,0 +1,70 @@
+/* The wire format. Both ends run the same build on the same architecture, so fields are in host
+ * order. Every part of a message starts on a multiple of 8 bytes.
+ *
+ * A batch, from origin to target, is a header and then records. A reply is a header and then
+ * answers. A record stands alone: it names one strip of one window, and the target keeps nothing
+ * of it but the outcome of a lock. */
+#ifndef FARSIDE_ENGINE_REMOTE_FORMAT_H
+#define FARSIDE_ENGINE_REMOTE_FORMAT_H
+
+#include "mpi_shim/window.h"
+
+/* A batch gives its origin's running totals. A reply repeats those of the last batch that has been
+ * applied in full, which acknowledges it and all before it. */
+struct fs_wire_header {
+    int64_t ticket; /* the last transfer that ends in or before this batch */
+    int64_t charge; /* the credit used so far */
+    int64_t wants_reply;
+};
+
+enum fs_wire_kind {
+    /* 0 to FS_ACTIONS - 1 are the transfers of enum fs_action. */
+
+    /* `run` contiguous bytes that travel in a message of their own, straight between the two
+     * ends' memory. Always the last record of its batch. */
+    FS_WIRE_BULK_PUT = FS_ACTIONS,
+    FS_WIRE_BULK_GET,
+    FS_WIRE_LOCK,   /* `op` is the mode, and `run` a token for the grant to repeat */
+    FS_WIRE_UNLOCK, /* `op` is the mode */
+    FS_WIRE_SIGNAL, /* `run` is the counter */
+};
+
+enum {
+    FS_WIRE_STRIDED = 1, /* a 64-bit stride follows the record */
+    FS_WIRE_INDEXED = 2, /* `count` 64-bit offsets follow it, to be added to `offset` */
+    FS_WIRE_GUARDED = 4, /* to be skipped if the last lock was not granted at once */
+};
+
+/* After the stride or the index come the operand of FS_COMPARE_SWAP, and the source's bytes. */
+struct fs_wire_record {
+    uint8_t kind, op, element, flags;
+    uint32_t key;   /* the window: its slot at the target, and that slot's generation */
+    int64_t offset; /* from the window's base */
+    uint32_t run, count;
+};
+
+enum fs_wire_answer_kind {
+    /* Results are one stream of bytes, in the order in which they were asked for. */
+    FS_WIRE_DATA,       /* the next `value` bytes of it follow */
+    FS_WIRE_NO_DATA,    /* the next `value` bytes of it were skipped or refused */
+    FS_WIRE_GRANT,      /* `value` is the token; the guarded records were applied */
+    FS_WIRE_LATE_GRANT, /* they were skipped */
+    FS_WIRE_FAULT,      /* the window whose key is `value` lacks the 64-bit address that follows */
+};
+
+struct fs_wire_answer {
+    uint32_t kind, value;
+};
+
+static inline int64_t fs_wire_padded(int64_t bytes) { return (bytes + 7) & ~INT64_C(7); }
+
+/* With its payload. */
+static inline int64_t fs_wire_answer_bytes(const struct fs_wire_answer *answer)
+{
+    const int64_t payload = answer->kind == FS_WIRE_DATA    ? fs_wire_padded(answer->value)
+                            : answer->kind == FS_WIRE_FAULT ? (int64_t)sizeof(int64_t)
+                                                            : 0;
+    return (int64_t)sizeof *answer + payload;
+}
+
+#endif

@@ -1,0 +1,48 @@
+/* What this rank knows of its traffic with one peer. It appears on first use, and is guarded by
+ * the stream lock. */
+#ifndef FARSIDE_ENGINE_REMOTE_PEER_H
+#define FARSIDE_ENGINE_REMOTE_PEER_H
+
+#include "mpi_shim/engine/remote/format.h"
+#include "mpi_shim/engine/wire/wire.h"
+
+#include <sys/queue.h>
+
+struct fs_peer {
+    int id;
+
+    /* As origin. A transfer is queued until it has credit, is then encoded into the open batch,
+     * sent, and at last acknowledged. A fetch also awaits its results. */
+    STAILQ_HEAD(, fs_outgoing) queue;
+    STAILQ_HEAD(, fs_fetch) fetches;
+    LIST_HEAD(, fs_lock_wait) lock_waits;
+    struct fs_buffer *batch;
+    int64_t batch_opened, batch_results; /* when, and the bytes that it asks for */
+    fs_ticket issued, encoded, sent;
+    fs_ticket to_flush;        /* the last that a flush must see acknowledged */
+    fs_ticket to_send, to_ask; /* what someone wants sent, or acknowledged, without delay */
+    int64_t charge;
+    struct fs_wire_header asked, acknowledged;
+    int window; /* of the last issue, with `action`, to explain a wait */
+    enum fs_action action;
+    LIST_ENTRY(fs_peer) sending_link, dirty_link;
+    bool sending; /* on the list of peers with something queued or unsent */
+    bool dirty;   /* on the list of peers that a flush may have to wait for */
+
+    /* As target. */
+    struct fs_buffer *reply;
+    struct fs_wire_header applied;
+    bool lock_deferred;
+    /* While a bulk message is under way: the batch that it completes. */
+    bool in_bulk, bulk_done;
+    struct fs_wire_header bulk_batch;
+    LIST_ENTRY(fs_peer) bulk_link;
+};
+
+void fs_peers_start(int count);
+void fs_peers_stop(void);
+struct fs_peer *fs_peer(int id);
+/* Null if there has been no traffic. This one needs no lock. */
+struct fs_peer *fs_peer_if_known(int id);
+
+#endif

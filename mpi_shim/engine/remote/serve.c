@@ -1,0 +1,240 @@
+/* Decodes a batch, checks each record against its window, and applies it. */
+#include "mpi_shim/engine/remote/serve.h"
+
+#include "mpi_shim/engine/memory/cma.h"
+#include "mpi_shim/engine/memory/regions.h"
+#include "mpi_shim/engine/remote/exposure.h"
+#include "mpi_shim/engine/remote/lock_queue.h"
+#include "mpi_shim/engine/remote/reply.h"
+#include "mpi_shim/runtime/log.h"
+
+static LIST_HEAD(, fs_peer) in_bulk;
+
+struct reader {
+    char *at, *end;
+};
+
+/* Null if the message is shorter. */
+static void *take(struct reader *reader, int64_t bytes)
+{
+    if (fs_wire_padded(bytes) > reader->end - reader->at)
+        return NULL;
+    char *at = reader->at;
+    reader->at += fs_wire_padded(bytes);
+    return at;
+}
+
+/* Offsets are held to this, so that no sum of them overflows. */
+static bool is_plausible(int64_t offset) { return offset >= 0 && offset < INT64_C(1) << 61; }
+
+/* Gives the layout of a record's strip from the window's base; an empty one if it is far outside
+ * any window. */
+static bool read_strip(struct reader *reader, const struct fs_wire_record *record,
+                       struct fs_layout *layout)
+{
+    bool plausible = true;
+    if (record->flags & FS_WIRE_INDEXED) {
+        fs_offset *index = take(reader, record->count * (int64_t)sizeof *index);
+        if (!index)
+            return false;
+        for (uint32_t i = 0; i < record->count; i++) {
+            index[i] = (intptr_t)fs_at((void *)record->offset, index[i]);
+            plausible &= is_plausible(index[i]);
+        }
+        if (plausible)
+            fs_layout_list(layout, index, NULL, record->run, record->count);
+    } else {
+        const int64_t *stride =
+            record->flags & FS_WIRE_STRIDED ? take(reader, sizeof *stride) : NULL;
+        if (!stride && record->count > 1)
+            return false;
+        plausible = is_plausible(record->offset);
+        fs_layout_contiguous(layout, record->run);
+        fs_layout_shift(layout, plausible ? record->offset : 0);
+        plausible &= !stride || fs_layout_repeat(layout, record->count, *stride);
+    }
+    if (!plausible)
+        fs_layout_contiguous(layout, 0);
+    return true;
+}
+
+static bool is_inside(const struct fs_engine_window *window, const struct fs_layout *layout)
+{
+    if (layout->size == 0 || layout->low < 0)
+        return false;
+    if (window->common.memory == FS_DYNAMIC)
+        return fs_regions_cover(window->control, fs_node.mate, 0, layout);
+    return layout->high <= window->own.size;
+}
+
+static bool is_well_formed(const struct fs_wire_record *record)
+{
+    const int64_t most = fs_buffer_bytes - (int64_t)sizeof(struct fs_wire_header) -
+                         (int64_t)sizeof(struct fs_wire_answer);
+    const uint64_t bytes = (uint64_t)record->run * record->count;
+    if (record->element >= FS_ELEMENTS || record->op > FS_COMPARE_SWAP || bytes == 0 ||
+        bytes > (uint64_t)most || !fs_kernel_for(record->element, record->op))
+        return false;
+    if (record->kind <= FS_GET)
+        return record->op == (record->kind == FS_PUT ? FS_REPLACE : FS_NO_OP);
+    return record->run % fs_element_size[record->element] == 0;
+}
+
+static bool is_skipped(const struct fs_peer *peer, const struct fs_wire_record *record)
+{
+    return (record->flags & FS_WIRE_GUARDED) && peer->lock_deferred;
+}
+
+/* Returns false, having added nothing to the reply, if the window does not offer that memory. */
+static bool apply(struct fs_peer *peer, const struct fs_engine_window *window,
+                  struct fs_transfer *transfer)
+{
+    const bool inside = is_inside(window, transfer->target);
+    if (!inside && (!window->own.unchecked || transfer->target->size == 0))
+        return false;
+    const uint32_t bytes = (uint32_t)transfer->target->size;
+    char *base = (char *)window->own.base;
+    if (fs_has_result(transfer->action))
+        transfer->result = fs_reply_add(peer, FS_WIRE_DATA, bytes);
+    fs_before_copy();
+    if (inside) {
+        fs_direct_transfer(transfer, base, base, fs_node.mate);
+        return true;
+    }
+    const bool applied = fs_cma_transfer(transfer, base, fs_node.mate);
+    if (!applied && fs_has_result(transfer->action))
+        fs_reply_retract(peer, transfer->result);
+    return applied;
+}
+
+__attribute__((noinline)) static bool serve_transfer(struct fs_peer *peer,
+                                                     struct fs_engine_window *window,
+                                                     const struct fs_wire_record *record,
+                                                     struct reader *reader)
+{
+    struct fs_layout target, flat;
+    if (!is_well_formed(record) || !read_strip(reader, record, &target))
+        return false;
+    const uint32_t bytes = record->run * record->count;
+    struct fs_transfer transfer = {.action = record->kind,
+                                   .op = record->op,
+                                   .element = record->element,
+                                   .target = &target,
+                                   .source_layout = &flat,
+                                   .result_layout = &flat};
+    if (record->op == FS_COMPARE_SWAP &&
+        !(transfer.operand = take(reader, fs_element_size[record->element])))
+        return false;
+    if (fs_has_source(&transfer) && !(transfer.source = take(reader, bytes)))
+        return false;
+
+    fs_layout_contiguous(&flat, bytes);
+    const bool skipped = is_skipped(peer, record);
+    if (!skipped && apply(peer, window, &transfer))
+        return true;
+    if (!skipped) {
+        const int64_t address = target.size ? target.low : record->offset;
+        memcpy(fs_reply_add(peer, FS_WIRE_FAULT, record->key), &address, sizeof address);
+    }
+    if (fs_has_result(transfer.action))
+        fs_reply_add(peer, FS_WIRE_NO_DATA, bytes);
+    return true;
+}
+
+/* A small put comes in bursts, and needs no layout. Returns false if the record is anything else.
+ */
+static bool served_as_plain_put(const struct fs_engine_window *window,
+                                const struct fs_wire_record *record, struct reader *reader)
+{
+    if (record->kind != FS_PUT || record->flags || record->count != 1 || record->offset < 0 ||
+        record->offset > window->own.size - record->run || record->run == 0)
+        return false;
+    const void *source = take(reader, record->run);
+    fs_before_copy();
+    if (source)
+        fs_copy_run(fs_at((void *)window->own.base, record->offset), source, record->run);
+    return source != NULL;
+}
+
+static bool start_bulk(struct fs_peer *peer, const struct fs_engine_window *window,
+                       const struct fs_wire_record *record)
+{
+    if (record->run > INT32_MAX || record->offset < 0 ||
+        record->offset > window->own.size - record->run)
+        return false;
+    char *memory = fs_at((void *)window->own.base, record->offset);
+    if (record->kind == FS_WIRE_BULK_PUT)
+        fs_wire->bulk_receive(FS_BATCHES, peer->id, memory, (int)record->run, &peer->bulk_done);
+    else
+        fs_wire_bulk_send(FS_REPLIES, peer->id, memory, (int)record->run, &peer->bulk_done);
+    peer->in_bulk = true;
+    LIST_INSERT_HEAD(&in_bulk, peer, bulk_link);
+    return true;
+}
+
+static bool serve_record(struct fs_peer *peer, struct reader *reader)
+{
+    const struct fs_wire_record *record = take(reader, sizeof *record);
+    struct fs_engine_window *window = record ? fs_exposed(record->key) : NULL;
+    /* Nobody waits for some unlocks, so one may come after its window has been freed. */
+    if (!window)
+        return record && record->kind == FS_WIRE_UNLOCK;
+    if (record->kind < FS_ACTIONS)
+        return served_as_plain_put(window, record, reader) ||
+               serve_transfer(peer, window, record, reader);
+    if (record->kind == FS_WIRE_BULK_PUT || record->kind == FS_WIRE_BULK_GET)
+        return reader->at == reader->end && start_bulk(peer, window, record);
+    if (!window->control || record->op > FS_JOINING)
+        return false;
+    if (record->kind == FS_WIRE_LOCK)
+        peer->lock_deferred = !fs_lock_queue_join(peer, window->control, record->op, record->run);
+    else if (record->kind == FS_WIRE_UNLOCK && !is_skipped(peer, record))
+        fs_lock_release(window->control, record->op);
+    else if (record->kind == FS_WIRE_SIGNAL &&
+             record->run < (uint32_t)(FS_SIGNAL_POST + window->common.size))
+        atomic_fetch_add(&window->control->counters[record->run], 1);
+    else
+        return record->kind == FS_WIRE_UNLOCK;
+    return true;
+}
+
+bool fs_serve_is_ready(const struct fs_peer *peer)
+{
+    return !peer->in_bulk && fs_buffer_is_available(FS_REPLIES);
+}
+
+bool fs_serve_batch(struct fs_peer *peer, char *message, int64_t bytes)
+{
+    fs_assert(fs_lock_is_held(FS_STREAM_LOCK) && !peer->in_bulk);
+    fs_trace(REMOTE, "serving a batch of %d bytes from peer %d", (int)bytes, peer->id);
+    struct reader reader = {message, message + bytes};
+    const struct fs_wire_header *header = take(&reader, sizeof *header);
+    if (!header)
+        return false;
+    while (reader.at < reader.end)
+        if (!serve_record(peer, &reader))
+            return false;
+    if (peer->in_bulk)
+        peer->bulk_batch = *header;
+    else
+        peer->applied = *header;
+    if (peer->reply || (header->wants_reply && !peer->in_bulk))
+        fs_reply_send(peer);
+    return true;
+}
+
+bool fs_serve_deferred(void)
+{
+    bool any = fs_lock_queue_grant();
+    for (struct fs_peer *peer = LIST_FIRST(&in_bulk), *next; peer; peer = next) {
+        next = LIST_NEXT(peer, bulk_link);
+        if (peer->bulk_done && fs_buffer_is_available(FS_REPLIES)) {
+            LIST_REMOVE(peer, bulk_link);
+            peer->in_bulk = false;
+            peer->applied = peer->bulk_batch;
+            fs_reply_send(peer);
+            any = true;
+        }
+    }
+    return any;
+}

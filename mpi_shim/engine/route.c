@@ -1,0 +1,55 @@
+/* Sends each transfer down the path that reaches its target. */
+#include "mpi_shim/engine/route.h"
+
+#include "mpi_shim/engine/memory/cma.h"
+#include "mpi_shim/engine/memory/engine_window.h"
+#include "mpi_shim/engine/memory/regions.h"
+#include "mpi_shim/engine/node/offload.h"
+#include "mpi_shim/engine/node/private.h"
+#include "mpi_shim/engine/remote/stream.h"
+
+/* Attached memory can be of any kind, so the path is found for each transfer. */
+__attribute__((noinline)) static void transfer_dynamic(struct fs_window *window,
+                                                       const struct fs_transfer *transfer)
+{
+    const struct fs_layout *target = transfer->target;
+    const int mate = window->member[transfer->rank].mate;
+    char *there = fs_at(NULL, transfer->displacement);
+    if (!fs_regions_cover(fs_control_of(window, transfer->rank), mate, transfer->displacement,
+                          target)) {
+        if (!window->member[transfer->rank].unchecked || !fs_cma_transfer(transfer, there, mate))
+            fs_window_set_fault(window, transfer->rank, (intptr_t)fs_at(there, target->low));
+        return;
+    }
+    char *low = fs_at(there, target->low);
+    if (mate != fs_node.mate)
+        low = fs_node_map(mate, (intptr_t)low, target->high - target->low);
+    if (low)
+        fs_direct_transfer(transfer, fs_at(low, -target->low), there, mate);
+    else
+        fs_private_transfer(transfer, there, mate);
+}
+
+fs_ticket fs_route_transfer(struct fs_window *window, const struct fs_transfer *transfer)
+{
+    const struct fs_member *member = &window->member[transfer->rank];
+    char *there = fs_at((void *)member->base, transfer->displacement);
+    fs_assert(transfer->target->size > 0 && fs_kernel_for(transfer->element, transfer->op));
+    fs_assert(window->memory == FS_DYNAMIC ||
+              (transfer->displacement + transfer->target->low >= 0 &&
+               transfer->displacement + transfer->target->high <= member->size));
+    if (member->path == FS_PATH_REMOTE)
+        return fs_stream_transfer(window, transfer);
+    if (fs_engine_window(window)->may_overtake)
+        fs_stream_flush(member->peer);
+    fs_before_copy();
+    if (window->memory == FS_DYNAMIC)
+        transfer_dynamic(window, transfer);
+    else if (member->path == FS_PATH_PRIVATE)
+        fs_private_transfer(transfer, there, member->mate);
+    else if (transfer->target->size < FS_OFFLOAD_LEAST || member->map != (char *)member->base ||
+             !fs_offload_transfer(transfer, there, member->mate))
+        fs_direct_transfer(transfer, fs_at(member->map, transfer->displacement), there,
+                           member->mate);
+    return FS_DONE;
+}

@@ -1,0 +1,63 @@
+/* The epoch lock: a ticket lock for readers and writers, with a gate for MPI_Win_lock_all. */
+#include "mpi_shim/engine/sync/control.h"
+
+#include "mpi_shim/runtime/clock.h"
+
+enum { WRITER = 1, JOINER = 2 };
+
+/* How long an FS_JOINING request lets queued writers go first. It doubles each time that it runs
+ * out, so a writer gets in however long the others' epochs are. */
+static const int64_t PATIENCE = 10 * FS_MILLISECOND;
+enum { MOST_DOUBLINGS = 20 };
+
+static uint64_t weight(enum fs_lock_mode mode)
+{
+    return mode == FS_EXCLUSIVE ? 1 : UINT64_C(1) << 32;
+}
+
+struct fs_lock_request fs_lock_enqueue(struct fs_control *control, enum fs_lock_mode mode)
+{
+    struct fs_lock_request request = {control, mode, 0, 0};
+    if (mode != FS_JOINING) {
+        request.place = atomic_fetch_add(&control->requested, weight(mode));
+        return request;
+    }
+    request.place = control->requested;
+    if ((uint32_t)request.place != (uint32_t)control->released)
+        request.deadline = fs_now() + (PATIENCE << fs_min(control->passes, MOST_DOUBLINGS));
+    else
+        control->gate += JOINER;
+    return request;
+}
+
+/* A writer waits for everyone ahead of it, and a reader for the writers ahead of it. */
+bool fs_lock_try_acquire(struct fs_lock_request *request)
+{
+    struct fs_control *control = request->control;
+    const uint64_t released = control->released;
+    const bool no_writer_ahead = (int32_t)((uint32_t)released - (uint32_t)request->place) >= 0;
+    if (request->mode == FS_SHARED)
+        return no_writer_ahead;
+    if (request->mode == FS_EXCLUSIVE) {
+        unsigned empty = 0;
+        if (released != request->place ||
+            !atomic_compare_exchange_strong(&control->gate, &empty, WRITER))
+            return false;
+        atomic_store_explicit(&control->passes, 0, memory_order_relaxed);
+        return true;
+    }
+    if (request->deadline && (no_writer_ahead || fs_now() > request->deadline)) {
+        control->passes += !no_writer_ahead;
+        request->deadline = 0;
+        control->gate += JOINER;
+    }
+    return !request->deadline && !(control->gate & WRITER);
+}
+
+void fs_lock_release(struct fs_control *control, enum fs_lock_mode mode)
+{
+    if (mode != FS_SHARED)
+        control->gate -= mode == FS_EXCLUSIVE ? WRITER : JOINER;
+    if (mode != FS_JOINING)
+        control->released += weight(mode);
+}

@@ -1,0 +1,38 @@
+/* A member's control block: the lock and the counters behind its window's epochs. It lies in the
+ * member's arena, so that node-mates use it directly and the member itself acts for the others. */
+#ifndef FARSIDE_ENGINE_SYNC_CONTROL_H
+#define FARSIDE_ENGINE_SYNC_CONTROL_H
+
+#include "mpi_shim/engine/sync/futex.h"
+#include "mpi_shim/window.h"
+
+struct fs_control {
+    /* A ticket lock for readers and writers. Each word counts exclusive locks in its low half and
+     * shared ones in its high half. */
+    _Atomic uint64_t requested, released;
+    /* FS_JOINING stays out of that queue. This is twice their number, plus one while a writer is
+     * inside. */
+    atomic_uint gate;
+    atomic_int passes; /* how often one of those has passed a queued writer since one got in */
+    /* A dynamic window's attached memory: where the member has its struct fs_region_table, or 0
+     * before the first attach. The lock guards both the address and the table. */
+    struct fs_futex regions_lock;
+    int64_t regions_address;
+    FS_CACHE_ALIGNED atomic_int counters[];
+};
+
+/* One origin's request for the lock. */
+struct fs_lock_request {
+    struct fs_control *control;
+    enum fs_lock_mode mode;
+    uint64_t place;   /* in the queue */
+    int64_t deadline; /* FS_JOINING lets queued writers go first until then; 0 once at the gate */
+};
+
+struct fs_lock_request fs_lock_enqueue(struct fs_control *control, enum fs_lock_mode mode);
+/* Takes the lock if the request has reached the head of the queue. Not to be called again once it
+ * has. */
+bool fs_lock_try_acquire(struct fs_lock_request *request);
+void fs_lock_release(struct fs_control *control, enum fs_lock_mode mode);
+
+#endif

@@ -1,0 +1,16 @@
+/* Both libraries wrap MPI_Init and MPI_Init_thread, to raise the thread level for the progress
+ * thread. */
+#ifndef FARSIDE_LIFECYCLE_MPI_INIT_H
+#define FARSIDE_LIFECYCLE_MPI_INIT_H
+
+#include <stdbool.h>
+
+/* Whether the program itself asked for MPI_THREAD_MULTIPLE. */
+bool fs_program_is_threaded(void);
+
+/* Each library defines these two hooks. One start of MPI may pass through several wrappers, and so
+ * call a hook more than once. */
+void fs_before_mpi_init(void);
+void fs_after_mpi_init(void);
+
+#endif
