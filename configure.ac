@@ -30,6 +30,19 @@ PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.1], [],
     [AC_MSG_ERROR([hwloc 2.1 or later is missing. Install libhwloc-dev and pkg-config])])
 PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
+
+dnl Only UCX's headers are used here. The library is loaded when a job needs it, from the folder that
+dnl is noted here if the dynamic linker does not find it.
+AC_ARG_WITH([ucx], [AS_HELP_STRING([--without-ucx], [leave out the UCX wire, even if UCX is there])])
+have_ucx=no
+AS_IF([test "$with_ucx" != no], [PKG_CHECK_MODULES([UCX], [ucx >= 1.13], [have_ucx=yes], [:])])
+AS_IF([test "$have_ucx" = yes],
+    [AC_DEFINE_UNQUOTED([FS_UCX_FOLDER], ["$($PKG_CONFIG --variable=libdir ucx)"], [Where UCX is.])],
+    [test "${with_ucx:-no}" != no],
+    [AC_MSG_ERROR([UCX 1.13 or later is missing. Install libucx-dev, or add its folder to \
+PKG_CONFIG_PATH])])
+AM_CONDITIONAL([HAVE_UCX], [test "$have_ucx" = yes])
+
 AC_SEARCH_LIBS([dlsym], [dl])
 AC_SEARCH_LIBS([pthread_create], [pthread])
 

@@ -3,7 +3,7 @@
 #include "mpi_shim/engine/engine.h"
 #include "mpi_shim/lifecycle/disconnect.h"
 #include "mpi_shim/lifecycle/mpi_finalize.h"
-#include "mpi_shim/lifecycle/mpi_init.h"
+#include "mpi_shim/lifecycle/thread_level.h"
 #include "mpi_shim/native/native.h"
 #include "mpi_shim/observe/profile.h"
 #include "mpi_shim/runtime/job.h"

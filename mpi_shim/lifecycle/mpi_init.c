@@ -3,32 +3,10 @@
 #include "mpi_shim/lifecycle/mpi_init.h"
 
 #include "mpi_shim/lifecycle/mpi_finalize.h"
+#include "mpi_shim/lifecycle/thread_level.h"
 #include "mpi_shim/runtime/next.h"
-#include "mpi_shim/runtime/settings.h"
 
-/* The level that the program asked for, which the outermost wrapper sees; -1 if none has. */
-static int requested = -1;
-
-bool fs_program_is_threaded(void)
-{
-    int level = requested;
-    if (level < 0)
-        PMPI_Query_thread(&level);
-    return level == MPI_THREAD_MULTIPLE;
-}
-
-static int raised(int required)
-{
-    if (requested < 0)
-        requested = required;
-    const struct fs_settings settings = fs_settings_peek();
-    const bool asked =
-        settings.progress == FS_PROGRESS_THREAD || settings.progress == FS_PROGRESS_SPIN;
-    /* Open MPI's osc/pt2pt refuses MPI_THREAD_MULTIPLE, so native has no thread unless asked. */
-    const bool implied =
-        settings.progress == FS_PROGRESS_AUTO && settings.backend != FS_BACKEND_NATIVE;
-    return asked || implied ? MPI_THREAD_MULTIPLE : required;
-}
+#include <mpi.h>
 
 static int finish(int status)
 {
@@ -42,20 +20,20 @@ static int finish(int status)
 FS_PUBLIC int PMPI_Init_thread(int *argc, char ***argv, int required, int *provided)
 {
     fs_before_mpi_init();
-    return finish(FS_NEXT(PMPI_Init_thread)(argc, argv, raised(required), provided));
+    return finish(FS_NEXT(PMPI_Init_thread)(argc, argv, fs_thread_level_for(required), provided));
 }
 
 FS_REPLACEABLE int MPI_Init_thread(int *argc, char ***argv, int required, int *provided)
 {
     fs_before_mpi_init();
-    return finish(FS_NEXT(MPI_Init_thread)(argc, argv, raised(required), provided));
+    return finish(FS_NEXT(MPI_Init_thread)(argc, argv, fs_thread_level_for(required), provided));
 }
 
 FS_PUBLIC int PMPI_Init(int *argc, char ***argv)
 {
     fs_before_mpi_init();
     int provided;
-    if (raised(MPI_THREAD_SINGLE) == MPI_THREAD_SINGLE)
+    if (fs_thread_level_for(MPI_THREAD_SINGLE) == MPI_THREAD_SINGLE)
         return finish(FS_NEXT(PMPI_Init)(argc, argv));
     return finish(FS_NEXT(PMPI_Init_thread)(argc, argv, MPI_THREAD_MULTIPLE, &provided));
 }

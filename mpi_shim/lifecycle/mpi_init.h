@@ -3,11 +3,6 @@
 #ifndef FARSIDE_LIFECYCLE_MPI_INIT_H
 #define FARSIDE_LIFECYCLE_MPI_INIT_H
 
-#include <stdbool.h>
-
-/* Whether the program itself asked for MPI_THREAD_MULTIPLE. */
-bool fs_program_is_threaded(void);
-
 /* Each library defines these two hooks. One start of MPI may pass through several wrappers, and so
  * call a hook more than once. */
 void fs_before_mpi_init(void);
