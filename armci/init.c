@@ -172,13 +172,11 @@ static void check_communicator(const char *call, MPI_Comm comm)
 
 static int initialize(const char *call, int *argc, char ***argv, int thread_level, MPI_Comm comm)
 {
-    int provided;
     start_mpi(call, argc, argv, thread_level);
-    PMPI_Query_thread(&provided);
-    if (thread_level == MPI_THREAD_MULTIPLE && provided != MPI_THREAD_MULTIPLE)
-        fs_die("%s: MPI was started without MPI_THREAD_MULTIPLE; ask MPI_Init_thread for it", call);
     if (depth == 0)
         set_up(comm);
+    if (thread_level == MPI_THREAD_MULTIPLE && !fs_armci.runtime->allow_threads())
+        fs_die("%s: MPI was started without MPI_THREAD_MULTIPLE; ask MPI_Init_thread for it", call);
     depth += depth == 0 || !next_init_is_free;
     next_init_is_free = false;
     fs_armci.threaded |= thread_level == MPI_THREAD_MULTIPLE;

@@ -10,8 +10,10 @@
 #include "mpi_shim/runtime/report.h"
 #include "mpi_shim/runtime/settings.h"
 #include "mpi_shim/runtime/topology.h"
+#include "mpi_shim/runtime/ucx_survey.h"
 #include "strided/kernel.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -47,10 +49,76 @@ static void survey_hardware(struct fs_facts *facts)
     hwloc_topology_destroy(topology);
 }
 
+/* Collective. The reason of the first rank that has one, copied to `text`; or null. */
+static const char *first_reason(const char *own, char *text, int capacity)
+{
+    int first = own ? fs_job.rank : INT_MAX;
+    PMPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, fs_job.comm);
+    if (first == INT_MAX)
+        return NULL;
+    snprintf(text, capacity, "%s", own ? own : "");
+    PMPI_Bcast(text, capacity, MPI_CHAR, first, fs_job.comm);
+    return text;
+}
+
+static void survey_ucx(struct fs_facts *facts)
+{
+    static char no_ucx[256], fabric[64];
+    facts->no_ucx = first_reason(fs_why_no_ucx(), no_ucx, sizeof no_ucx);
+    if (fs_job.hosts == 1)
+        return;
+    char own[sizeof fabric];
+    const char *name = fs_foreign_fabric();
+    snprintf(own, sizeof own, "UCX cannot drive %s", name ? name : "");
+    facts->fabric = first_reason(name ? own : NULL, fabric, sizeof fabric);
+}
+
+static const char *try_ucx(void) { return fs_job.ucx_failure = fs_engine_try_ucx(); }
+
+/* The thread level was chosen in the hope of UCX, which only the ranks together can confirm. */
+static void report_loss_of_ucx(struct fs_choice wire, struct fs_choice backend)
+{
+    if (wire.value == FS_WIRE_UCX || fs_settings.backend == FS_BACKEND_NATIVE)
+        return;
+    if (fs_settings.wire == FS_WIRE_UCX)
+        fs_die("FARSIDE_WIRE=ucx, but %s", wire.reason);
+    if (fs_job.ucx_failure && fs_job.rank == 0)
+        fs_say("warning: UCX cannot be used: %s. %s", wire.reason,
+               fs_job.multiple || fs_settings.progress == FS_PROGRESS_NONE
+                   ? "FARSIDE_WIRE=mpi skips this trial"
+               : backend.value == FS_BACKEND_NATIVE
+                   ? "The MPI library's own windows serve, and may not answer while a rank "
+                     "computes; FARSIDE_WIRE=mpi gets that back"
+                   : "Windows between nodes need FARSIDE_WIRE=mpi");
+}
+
+static void describe_wire(struct fs_choice wire, char *text, size_t capacity)
+{
+    const char *transports = fs_engine_transports();
+    char rdma[256] = "";
+    if (transports)
+        fs_engine_describe_rdma(rdma, sizeof rdma);
+    if (runtime.is_native)
+        snprintf(text, capacity, "none (%s)", wire.reason);
+    else if (transports)
+        snprintf(text, capacity, "ucx over %s (%s)\nRDMA: %s", transports, wire.reason, rdma);
+    else
+        snprintf(text, capacity, "%s (%s)", wire.value == FS_WIRE_UCX ? "ucx" : "mpi", wire.reason);
+}
+
 static void announce(void)
 {
     for (const char *line = runtime.choices; *line; line = strchr(line, '\n') + 1)
         fs_say("%.*s", (int)strcspn(line, "\n"), line);
+}
+
+static bool allow_threads(void)
+{
+    int level;
+    PMPI_Query_thread(&level);
+    if (level != MPI_THREAD_MULTIPLE && fs_job.wire_sleeps)
+        fs_progress_avoid_mpi();
+    return level == MPI_THREAD_MULTIPLE || fs_job.wire_sleeps;
 }
 
 static void close_runtime(void)
@@ -69,18 +137,26 @@ static void start(MPI_Comm comm)
     const char *kernels = select_kernels();
     struct fs_facts facts = {.backend = (int)fs_settings.backend,
                              .progress = (int)fs_settings.progress,
+                             .wire = (int)fs_settings.wire,
                              .hosts = fs_job.hosts,
+                             .nodes = fs_job.nodes,
                              .multiple = fs_job.multiple,
-                             .trial = fs_native_works};
+                             .ucx_trial = try_ucx,
+                             .native_trial = fs_native_works};
     survey_hardware(&facts);
+    survey_ucx(&facts);
     fs_guard_disconnect();
-    const struct fs_choice backend = fs_choose_backend(&facts);
-    const struct fs_choice progress = fs_choose_progress(&facts, backend.value);
+    const struct fs_choice wire = fs_choose_wire(&facts);
+    const struct fs_choice backend = fs_choose_backend(&facts, wire.value);
+    const struct fs_choice progress = fs_choose_progress(&facts, wire.value, backend.value);
+    report_loss_of_ucx(wire, backend);
+    fs_job.wire_sleeps = wire.value == FS_WIRE_UCX;
 
     runtime = (struct fs_runtime){.await = fs_await,
                                   .await_request = fs_await_request,
                                   .poll = fs_progress_poll,
                                   .poll_if_due = fs_progress_poll_if_due,
+                                  .allow_threads = allow_threads,
                                   .close = close_runtime,
                                   .at_mpi_finalize = fs_at_mpi_finalize,
                                   .copy = fs_kernel_copy(),
@@ -96,13 +172,16 @@ static void start(MPI_Comm comm)
     if (fs_settings.stats)
         fs_profile_wrap(&runtime);
 
+    char wire_text[640];
+    describe_wire(wire, wire_text, sizeof wire_text);
     static const char *const modes[] = {"", "thread", "spin", "none"};
     const bool on_demand = !runtime.is_native && progress.value != FS_PROGRESS_NONE;
     snprintf(runtime.choices, sizeof runtime.choices,
-             "job: %d ranks on %d nodes of %d hosts\nback end: %s (%s)\nprogress: %s (%s)%s\n"
+             "job: %d ranks on %d nodes of %d hosts\nback end: %s (%s)\nwire: %s\n"
+             "progress: %s (%s)%s\n"
              "shared memory: %s\nkernels: %s\n",
              fs_job.size, fs_job.nodes, fs_job.hosts, runtime.is_native ? "native" : "engine",
-             backend.reason, modes[progress.value], progress.reason,
+             backend.reason, wire_text, modes[progress.value], progress.reason,
              on_demand ? ", started when a window needs messages" : "", sharing, kernels);
     if (fs_settings.verbose && fs_job.rank == 0)
         announce();

@@ -143,6 +143,8 @@ enum { FS_SIGNAL_ROUND = 0, FS_SIGNAL_COMPLETE = 32, FS_SIGNAL_POST = 33 /* plus
 struct fs_traffic {
     int64_t messages, bytes;
     int path;
+    /* Of the transfers on that path, those that an adapter carried without a message. */
+    int64_t rdma_transfers, rdma_bytes;
 };
 
 enum { FS_MOST_PATHS = 4 };
@@ -213,6 +215,9 @@ struct fs_runtime {
     void (*await_request)(MPI_Request *request, MPI_Status *status, struct fs_awaited awaited);
     void (*poll)(void);
     void (*poll_if_due)(void);
+    /* Lets several threads transfer and wait at once, whatever MPI's thread level, if that can be
+     * done. */
+    bool (*allow_threads)(void);
     /* Collective, like the fs_runtime_open that it undoes. */
     void (*close)(void);
     /* Calls `action` after the program's own callbacks, and before the runtime is stopped. */
@@ -223,8 +228,8 @@ struct fs_runtime {
     /* The lowest peer whose allocated memory is at the same address here as there. */
     int first_neighbour;
     bool is_native;
-    bool threaded;     /* the program asked for MPI_THREAD_MULTIPLE */
-    char choices[512]; /* what was chosen and why, a line for each */
+    bool threaded;      /* the program asked for MPI_THREAD_MULTIPLE */
+    char choices[1280]; /* what was chosen and why, a line for each */
 };
 
 /* Collective. Starts the runtime over `comm`, unless it is running over more. */

@@ -41,8 +41,8 @@ static bool has_ended(void *argument)
 static bool is_short_between_nodes(MPI_Count count, MPI_Datatype type, MPI_Comm comm)
 {
     MPI_Count size;
-    return fs_job.nodes > 1 && type && type != MPI_DATATYPE_NULL && fs_comm_is_served(comm) &&
-           PMPI_Type_size_x(type, &size) == MPI_SUCCESS &&
+    return fs_job.nodes > 1 && !fs_job.wire_sleeps && type && type != MPI_DATATYPE_NULL &&
+           fs_comm_is_served(comm) && PMPI_Type_size_x(type, &size) == MPI_SUCCESS &&
            (count <= 0 || size <= LONGEST_MESSAGE / count);
 }
 

@@ -28,6 +28,21 @@ mpi_shim_libcore_la_SOURCES += mpi_shim/engine/remote/batch.c mpi_shim/engine/re
 	mpi_shim/engine/remote/peer.h mpi_shim/engine/remote/reply.c mpi_shim/engine/remote/reply.h \
 	mpi_shim/engine/remote/send.c mpi_shim/engine/remote/send.h mpi_shim/engine/remote/serve.c \
 	mpi_shim/engine/remote/serve.h mpi_shim/engine/remote/stream.c \
-	mpi_shim/engine/remote/stream.h
+	mpi_shim/engine/remote/stream.h mpi_shim/engine/remote/driver.c \
+	mpi_shim/engine/remote/driver.h mpi_shim/engine/remote/keys.c mpi_shim/engine/remote/keys.h \
+	mpi_shim/engine/remote/rdma.c mpi_shim/engine/remote/rdma.h \
+	mpi_shim/engine/remote/registry.c mpi_shim/engine/remote/registry.h
 mpi_shim_libcore_la_SOURCES += mpi_shim/engine/wire/buffers.c mpi_shim/engine/wire/buffers.h \
-	mpi_shim/engine/wire/mpi.c mpi_shim/engine/wire/wire.c mpi_shim/engine/wire/wire.h
+	mpi_shim/engine/wire/mpi.c mpi_shim/engine/wire/wire.c mpi_shim/engine/wire/wire.h \
+	mpi_shim/engine/wire/rdma.h mpi_shim/engine/wire/ucx.h
+if HAVE_UCX
+mpi_shim_libcore_la_SOURCES += mpi_shim/engine/wire/ucx/connection.c \
+	mpi_shim/engine/wire/ucx/connection.h mpi_shim/engine/wire/ucx/inbox.c \
+	mpi_shim/engine/wire/ucx/inbox.h mpi_shim/engine/wire/ucx/interfaces.c \
+	mpi_shim/engine/wire/ucx/interfaces.h mpi_shim/engine/wire/ucx/library.c \
+	mpi_shim/engine/wire/ucx/library.h mpi_shim/engine/wire/ucx/messages.c \
+	mpi_shim/engine/wire/ucx/set_up.c mpi_shim/engine/wire/ucx/worker.c \
+	mpi_shim/engine/wire/ucx/worker.h mpi_shim/engine/wire/ucx/rma.c mpi_shim/engine/wire/ucx/rma.h
+else
+mpi_shim_libcore_la_SOURCES += mpi_shim/engine/wire/no_ucx.c
+endif

@@ -4,6 +4,7 @@
 #include "mpi_shim/engine/memory/arena.h"
 #include "mpi_shim/engine/memory/regions.h"
 #include "mpi_shim/engine/node/mailbox.h"
+#include "mpi_shim/engine/remote/driver.h"
 #include "mpi_shim/engine/remote/stream.h"
 #include "mpi_shim/runtime/job.h"
 #include "mpi_shim/runtime/log.h"
@@ -12,6 +13,8 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 static bool add_control(struct fs_engine_window *window)
 {
@@ -55,8 +58,19 @@ static bool prepare(struct fs_engine_window *window, const struct fs_window_spec
     return fs_stream_expose(window);
 }
 
-/* Turns the members' own records into how each is reached from here. Returns whether this rank
- * will send or get messages. */
+/* The program may give a mate's part to MPI as a buffer. If it did so with an earlier window there,
+ * and the mate has returned those pages since, the library's cache of registrations still points at
+ * the old ones. Such caches watch for this call, which leaves shared memory's contents alone. */
+static void expire_registrations(const struct fs_member *member)
+{
+    if (!fs_job.rdma || !member->map || !fs_node_arena(member->mate)->has_returned_pages)
+        return;
+    const uintptr_t within = (uintptr_t)member->map % sysconf(_SC_PAGESIZE);
+    madvise(member->map - within, member->size + within, MADV_DONTNEED);
+}
+
+/* Turns the members' own records into how each is reached from here. Returns whether the window
+ * needs messages, which is the same on every member. */
 static bool find_paths(const struct fs_window *window, struct fs_member *members, char *const *maps)
 {
     bool messages = false;
@@ -71,9 +85,28 @@ static bool find_paths(const struct fs_window *window, struct fs_member *members
             member->map = (char *)member->base;
         } else if (member->path == FS_PATH_SHARED) {
             member->map = maps ? maps[rank] : fs_node_map(member->mate, member->base, member->size);
+            if (!maps)
+                expire_registrations(member);
         }
     }
     return messages;
+}
+
+/* Without a thread, legal programs hang. Where the thread level was left alone for the sake of a
+ * wire that then failed, the remedy is certain. */
+static void check_progress(void)
+{
+    static atomic_bool warned;
+    if (fs_job.wire_sleeps || fs_job.multiple || fs_settings.progress == FS_PROGRESS_NONE)
+        return;
+    if (fs_job.ucx_failure)
+        fs_die("a window needs messages, but UCX fails (%s), and it is too late to give the other "
+               "wire its thread. Set FARSIDE_WIRE=mpi",
+               fs_job.ucx_failure);
+    if (fs_job.rank == 0 && !atomic_exchange(&warned, true))
+        fs_say("warning: no progress thread, because MPI lacks MPI_THREAD_MULTIPLE; a transfer "
+               "hangs for as long as its target computes or waits in its own MPI calls. Link "
+               "Farside before MPI, or set FARSIDE_PROGRESS=none to accept this");
 }
 
 struct fs_window *fs_engine_create(MPI_Comm comm, const struct fs_window_spec *spec)
@@ -109,8 +142,10 @@ struct fs_window *fs_engine_create(MPI_Comm comm, const struct fs_window_spec *s
         fs_engine_destroy(common);
         return NULL;
     }
-    if (find_paths(common, members, spec->maps))
-        fs_stream_activate();
+    if (find_paths(common, members, spec->maps)) {
+        check_progress();
+        fs_driver_activate(comm);
+    }
     if (window->own.path == FS_PATH_PRIVATE)
         fs_mailbox_open();
     fs_stream_set_members(window, members);

@@ -7,9 +7,10 @@
 #include "mpi_shim/engine/memory/regions.h"
 #include "mpi_shim/engine/node/offload.h"
 #include "mpi_shim/engine/node/sharing.h"
+#include "mpi_shim/engine/remote/driver.h"
 #include "mpi_shim/engine/remote/stream.h"
 #include "mpi_shim/engine/route.h"
-#include "mpi_shim/engine/wire/wire.h"
+#include "mpi_shim/engine/wire/ucx.h"
 
 static void stop(void)
 {
@@ -21,7 +22,8 @@ static int path_of(const struct fs_window *window, int rank) { return window->me
 
 static struct fs_traffic traffic(void)
 {
-    return (struct fs_traffic){fs_wire_sent.messages, fs_wire_sent.bytes, FS_PATH_REMOTE};
+    return (struct fs_traffic){fs_wire_sent.messages, fs_wire_sent.bytes, FS_PATH_REMOTE,
+                               fs_wire_sent.rdma_transfers, fs_wire_sent.rdma_bytes};
 }
 
 static const struct fs_backend backend = {
@@ -49,16 +51,22 @@ static const struct fs_sync_ops sync_ops = {
 
 static const struct fs_memory_ops memory_ops = {
     .attach = fs_regions_attach,
-    .detach = fs_regions_detach,
+    .detach = fs_stream_detach,
     .allocate = fs_arena_allocate,
     .release = fs_arena_release,
     .share = fs_node_share,
 };
 
+const char *fs_engine_try_ucx(void) { return fs_ucx_set_up(); }
+
+const char *fs_engine_transports(void) { return fs_ucx_transports(); }
+
+void fs_engine_describe_rdma(char *text, size_t capacity) { fs_ucx_describe_rdma(text, capacity); }
+
 const char *fs_engine_start(struct fs_runtime *runtime, int progress)
 {
     fs_node_start();
-    fs_stream_start(progress);
+    fs_driver_start(progress);
     fs_offload_start();
     runtime->backend = backend;
     runtime->sync = &sync_ops;

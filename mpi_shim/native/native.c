@@ -189,7 +189,7 @@ void fs_native_start(struct fs_runtime *runtime, int progress)
 {
     PMPI_Query_thread(&thread_level);
     traffic = fs_calloc(fs_job.size, sizeof *traffic);
-    fs_progress_start(poll, progress);
+    fs_progress_start(&(struct fs_poller){.poll = poll}, progress);
     runtime->backend = (struct fs_backend){
         .create = create,
         .destroy = fs_native_destroy,

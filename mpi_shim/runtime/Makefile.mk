@@ -7,4 +7,7 @@ mpi_shim_libcore_la_SOURCES += mpi_shim/runtime/abi.h mpi_shim/runtime/cache_lin
 	mpi_shim/runtime/quirks.c mpi_shim/runtime/quirks.def mpi_shim/runtime/quirks.h \
 	mpi_shim/runtime/range_check.c mpi_shim/runtime/range_check.h mpi_shim/runtime/report.c \
 	mpi_shim/runtime/report.h mpi_shim/runtime/settings.c mpi_shim/runtime/settings.def \
-	mpi_shim/runtime/settings.h mpi_shim/runtime/topology.c mpi_shim/runtime/topology.h
+	mpi_shim/runtime/settings.h mpi_shim/runtime/topology.c mpi_shim/runtime/topology.h \
+	mpi_shim/runtime/napping.c mpi_shim/runtime/napping.h mpi_shim/runtime/poller.h \
+	mpi_shim/runtime/sleeping.c mpi_shim/runtime/sleeping.h mpi_shim/runtime/ucx_survey.c \
+	mpi_shim/runtime/ucx_survey.h

@@ -16,6 +16,11 @@ static inline int64_t fs_now(void)
     return now.tv_sec * FS_SECOND + now.tv_nsec;
 }
 
+static inline int64_t fs_clamp(int64_t time, int64_t least, int64_t most)
+{
+    return time < least ? least : time > most ? most : time;
+}
+
 static inline void fs_sleep(int64_t duration)
 {
     nanosleep(&(struct timespec){duration / FS_SECOND, duration % FS_SECOND}, NULL);

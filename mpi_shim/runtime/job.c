@@ -5,7 +5,10 @@
 #include "mpi_shim/runtime/report.h"
 #include "mpi_shim/runtime/settings.h"
 
+#include <errno.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 struct fs_job fs_job;
 
@@ -32,6 +35,18 @@ static void survey_processors(MPI_Comm host)
     free(bindings);
 }
 
+static int first_peer_of(MPI_Comm part)
+{
+    MPI_Group members, job;
+    int peer;
+    PMPI_Comm_group(part, &members);
+    PMPI_Comm_group(fs_job.comm, &job);
+    PMPI_Group_translate_ranks(members, 1, &(int){0}, job, &peer);
+    PMPI_Group_free(&members);
+    PMPI_Group_free(&job);
+    return peer;
+}
+
 void fs_job_start(MPI_Comm comm)
 {
     fs_job = (struct fs_job){0};
@@ -40,26 +55,32 @@ void fs_job_start(MPI_Comm comm)
     PMPI_Comm_set_errhandler(fs_job.comm, MPI_ERRORS_ARE_FATAL);
     PMPI_Comm_rank(fs_job.comm, &fs_job.rank);
     PMPI_Comm_size(fs_job.comm, &fs_job.size);
+    fs_remember_rank();
     fs_settings_agree(fs_job.comm);
 
     MPI_Comm host;
-    int host_rank, node_rank, level;
+    int host_rank, level;
     PMPI_Comm_split_type(fs_job.comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
     PMPI_Comm_rank(host, &host_rank);
     survey_processors(host);
+    fs_job.first_on_host = first_peer_of(host);
     fs_job.node_comm = host;
     if (fs_settings.ranks_per_node) {
         PMPI_Comm_split(host, host_rank / (int)fs_settings.ranks_per_node, 0, &fs_job.node_comm);
         PMPI_Comm_free(&host);
     }
-    PMPI_Comm_rank(fs_job.node_comm, &node_rank);
+    fs_job.first_on_node = first_peer_of(fs_job.node_comm);
     PMPI_Query_thread(&level);
 
-    int sums[] = {host_rank == 0, node_rank == 0, level == MPI_THREAD_MULTIPLE};
-    PMPI_Allreduce(MPI_IN_PLACE, sums, 3, MPI_INT, MPI_SUM, fs_job.comm);
-    fs_job.hosts = sums[0];
-    fs_job.nodes = sums[1];
-    fs_job.multiple = sums[2] == fs_job.size;
+    if (fs_job.rank == 0 && getentropy(&fs_job.key, sizeof fs_job.key) != 0)
+        fs_die("cannot draw a key for the job: %s", strerror(errno));
+    uint64_t sums[] = {host_rank == 0, fs_job.first_on_node == fs_job.rank,
+                       level == MPI_THREAD_MULTIPLE, fs_job.key};
+    PMPI_Allreduce(MPI_IN_PLACE, sums, 4, MPI_UINT64_T, MPI_SUM, fs_job.comm);
+    fs_job.hosts = (int)sums[0];
+    fs_job.nodes = (int)sums[1];
+    fs_job.multiple = (int)sums[2] == fs_job.size;
+    fs_job.key = sums[3];
     if (fs_settings.log_level == FS_LOG_TRACE && !FS_DEBUG && fs_job.rank == 0)
         fs_say("warning: FARSIDE_LOG_LEVEL=trace needs a build configured with --enable-debug; "
                "logging at level debug");

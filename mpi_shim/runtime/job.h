@@ -5,6 +5,7 @@
 #include <mpi.h>
 #include <sched.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 /* A peer is a rank of `comm`. A node is a host, or the part of one that FARSIDE_RANKS_PER_NODE
  * pretends is a host. */
@@ -12,8 +13,12 @@ struct fs_job {
     MPI_Comm comm, node_comm; /* both private */
     int rank, size;
     int hosts, nodes;
-    bool rdma;     /* there are several nodes, and each has an adapter */
-    bool multiple; /* every rank has MPI_THREAD_MULTIPLE */
+    int first_on_host, first_on_node; /* the lowest peers, which stand for those */
+    uint64_t key;                     /* random, and the same on all ranks */
+    bool rdma;        /* there are several nodes, and each has an adapter with an active port */
+    bool wire_sleeps; /* the engine's wire is one whose thread sleeps, and never calls MPI */
+    bool multiple;    /* every rank has MPI_THREAD_MULTIPLE */
+    const char *ucx_failure; /* why the UCX wire, which was expected, cannot be used; or null */
     cpu_set_t binding;
     int sharers;  /* ranks that may run on this one's processors, itself included */
     bool crowded; /* they outnumber those processors */

@@ -4,11 +4,13 @@
 #include "mpi_shim/runtime/clock.h"
 #include "mpi_shim/runtime/file_progress.h"
 #include "mpi_shim/runtime/job.h"
+#include "mpi_shim/runtime/napping.h"
 #include "mpi_shim/runtime/next.h"
 #include "mpi_shim/runtime/report.h"
 #include "mpi_shim/runtime/settings.h"
+#include "mpi_shim/runtime/sleeping.h"
 
-#include <linux/futex.h>
+#include <errno.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -17,153 +19,178 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* The thread spins this long after it was last busy, then naps for an eighth of the time that it
- * has been idle. The longest nap sets both the worst latency and the cost to a computing rank. */
-static const int64_t THREAD_SPIN = 50 * FS_MICROSECOND, LONGEST_NAP = FS_MILLISECOND;
-/* It stands by while a caller waits, or has polled this recently and will soon be back to poll.
- * Serving in its stead would take the core from the rank's own work. */
-static const int64_t CALLER_GAP = 300 * FS_MICROSECOND;
-/* Even looking in takes the core, so those naps grow to an eighth of the time that the caller has
- * been present. A caller that leaves a long wait may be off to compute, and cuts the nap short. */
-static const int64_t SHORTEST_STANDBY = 500 * FS_MICROSECOND, LONGEST_STANDBY = 4 * FS_MILLISECOND;
-static const int64_t LONG_WAIT = 8 * FS_MILLISECOND;
-/* A caller that only passes by polls this often, at about a microsecond each time. */
-static const int64_t VISIT_GAP = 12 * FS_MICROSECOND;
 /* A caller yields once it has waited this long, and naps after this long if ranks share cores. */
 static const int64_t CALLER_SPIN = 100 * FS_MICROSECOND, CALLER_YIELD = 2 * FS_MILLISECOND;
 static const int64_t CALLER_NAP = 200 * FS_MICROSECOND;
+/* A waiting caller lets MPI advance this often. Beside a poller that does not, it begins only
+ * after CALLER_SPIN, when the wait is no longer a plain round trip. */
+static const int64_t LIBRARY_GAP = 10 * FS_MICROSECOND;
 
-static enum fs_activity (*_Atomic poller)(void);
+static struct fs_poller poller;
+/* Null until there is a poller. */
+static const struct fs_thread_policy *_Atomic policy;
 static const struct fs_listener *_Atomic listener;
 static bool (*_Atomic idle_work)(void);
 static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
 static pthread_t thread;
-static bool spinning;
-static atomic_bool running, forbidden;
-static atomic_int waiters;
-static atomic_uint alarms;
-static _Atomic int64_t last_busy, last_visit, present_since;
+static atomic_bool running, forbidden, avoids_mpi;
 
-static int64_t clamp(int64_t time, int64_t least, int64_t most)
-{
-    return time < least ? least : time > most ? most : time;
-}
+static _Thread_local struct {
+    const struct fs_thread_policy *entered; /* null unless this thread has taken over */
+    int waits;                              /* how many it is inside */
+} caller;
 
-static void note_arrival(int64_t now)
-{
-    if (now - last_visit >= CALLER_GAP)
-        atomic_store_explicit(&present_since, now, memory_order_relaxed);
-}
-
-static void wake_thread(void)
-{
-    present_since = fs_now();
-    alarms++;
-    syscall(SYS_futex, &alarms, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
-}
-
-static enum fs_activity poll_once(void)
-{
-    enum fs_activity (*poll)(void) = poller;
-    const enum fs_activity activity = poll ? poll() : FS_IDLE;
-    if (activity == FS_BUSY)
-        atomic_store_explicit(&last_busy, fs_now(), memory_order_relaxed);
-    return activity;
-}
-
-/* What is awaited may depend on a message of the program's own, which moves only inside MPI. A
- * poller calls MPI anyway. */
+/* What is awaited may depend on a message of the program's own, which moves only inside MPI. */
 static void advance_library(void)
 {
     int found;
-    if (!poller)
+    if ((!policy || poller.arm) && !avoids_mpi)
         PMPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, fs_job.comm, &found, MPI_STATUS_IGNORE);
 }
+
+void fs_progress_avoid_mpi(void) { avoids_mpi = true; }
 
 void fs_progress_add_listener(const struct fs_listener *added) { listener = added; }
 
 void fs_progress_set_idle_work(bool (*run)(void)) { idle_work = run; }
 
-bool fs_progress_is_needed(void) { return poller || listener; }
+bool fs_progress_is_needed(void) { return listener || (policy && !(running && poller.arm)); }
+
+void fs_progress_take_over(void)
+{
+    if (caller.waits == 0 && !caller.entered && policy == &fs_sleeping)
+        (caller.entered = &fs_sleeping)->enter();
+}
+
+static void leave(int64_t waited)
+{
+    const struct fs_thread_policy *entered = caller.entered;
+    if (!entered || caller.waits > 0)
+        return;
+    /* Leaving may poll, and so send. */
+    caller.waits++;
+    entered->leave(waited);
+    caller.waits--;
+    caller.entered = NULL;
+}
+
+void fs_progress_hand_back(void)
+{
+    if (caller.entered && caller.waits == 0)
+        poller.poll();
+    leave(0);
+}
 
 void fs_progress_poll(void)
 {
     if (listener)
         listener->serve();
-    poll_once();
+    if (policy)
+        policy->visit();
+    leave(0);
     advance_library();
 }
 
 void fs_progress_poll_if_due(void)
 {
-    if (!poller)
-        return;
-    const int64_t now = fs_now();
-    if (now - last_visit < VISIT_GAP)
-        return;
-    note_arrival(now);
-    poll_once();
-    atomic_store_explicit(&last_visit, fs_now(), memory_order_relaxed);
+    if (policy)
+        policy->visit_if_due();
 }
 
-/* Polls unless a caller does. Returns how long to nap. */
-static int64_t poll_or_stand_by(void)
+void fs_progress_remind(void)
 {
-    const int64_t now = fs_now();
-    if (spinning && waiters > 0)
-        return THREAD_SPIN;
-    if (!spinning && (waiters > 0 || now - last_visit < CALLER_GAP))
-        return clamp((now - present_since) / 8, SHORTEST_STANDBY, LONGEST_STANDBY);
-    /* Open MPI reports an arrival only in the call after the one that took it in. */
-    if (poll_once() != FS_BUSY)
-        poll_once();
-    const int64_t idle = fs_now() - last_busy;
-    return spinning || idle < THREAD_SPIN ? 0 : clamp(idle / 8, 0, LONGEST_NAP);
+    if (policy)
+        policy->remind();
 }
 
-static void *serve(void *unused)
+/* Since Linux 6.12, a thread that asks for a short time slice takes a busy core sooner when it
+ * wakes. Older kernels ignore the request. */
+static void ask_for_short_slices(void)
 {
-    fs_skip_file_progress();
-    prctl(PR_SET_TIMERSLACK, FS_MICROSECOND);
-    for (unsigned heard = alarms; running; heard = alarms) {
-        const struct timespec nap = {.tv_nsec = poll_or_stand_by()};
-        if (nap.tv_nsec)
-            syscall(SYS_futex, &alarms, FUTEX_WAIT_PRIVATE, heard, &nap, NULL, 0);
+    struct {
+        uint32_t size, policy;
+        uint64_t flags;
+        int32_t nice;
+        uint32_t priority;
+        uint64_t runtime, deadline, period;
+    } attributes;
+    if (syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) != 0 ||
+        attributes.policy != SCHED_OTHER)
+        return;
+    attributes.runtime = 100 * FS_MICROSECOND;
+    syscall(SYS_sched_setattr, 0, &attributes, 0);
+}
+
+static void *serve(void *chosen)
+{
+    const struct fs_thread_policy *own = chosen;
+    if (poller.arm) {
+        fs_keep_thread_out_of_mpi();
+        ask_for_short_slices();
+    } else {
+        fs_skip_file_progress();
     }
-    return unused;
+    caller.waits = 1; /* it has nobody to take over from */
+    prctl(PR_SET_TIMERSLACK, FS_MICROSECOND);
+    while (running)
+        own->step();
+    return NULL;
 }
 
-static void start_thread(void)
+/* Returns 0, or an errno. */
+static int start_thread(const struct fs_thread_policy *chosen)
 {
-    /* The program's signals are for its own threads, but its handlers must hear of a fault. */
-    sigset_t all, before;
+    int error = chosen->start(&poller);
+    if (error)
+        return error;
+    sigset_t before;
+    fs_block_signals(&before);
+    running = true;
+    error = pthread_create(&thread, NULL, serve, (void *)chosen);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (error) {
+        running = false;
+        chosen->stop();
+        return error;
+    }
+    pthread_setname_np(thread, "farside");
+    return 0;
+}
+
+void fs_block_signals(sigset_t *before)
+{
+    sigset_t all;
     sigfillset(&all);
     sigdelset(&all, SIGSEGV);
     sigdelset(&all, SIGBUS);
     sigdelset(&all, SIGFPE);
     sigdelset(&all, SIGILL);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    running = true;
-    const int error = pthread_create(&thread, NULL, serve, NULL);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (!error) {
-        pthread_setname_np(thread, "farside");
-        return;
-    }
-    running = false;
-    fs_say("warning: cannot start the progress thread (%s); a transfer to this rank hangs for as "
-           "long as it computes or waits in its own MPI calls. Raise `ulimit -u` or `ulimit -v`",
-           strerror(error));
+    pthread_sigmask(SIG_SETMASK, &all, before);
 }
 
-void fs_progress_start(enum fs_activity (*poll)(void), int mode)
+static const struct fs_thread_policy *start_polling(int mode)
+{
+    const struct fs_thread_policy *chosen = mode == FS_PROGRESS_SPIN ? &fs_spinning
+                                            : poller.arm             ? &fs_sleeping
+                                                                     : &fs_napping;
+    if (mode != FS_PROGRESS_NONE && !forbidden) {
+        const int error = start_thread(chosen);
+        if (!error)
+            return chosen;
+        fs_say("warning: cannot start the progress thread (%s); a transfer to this rank hangs for "
+               "as long as it computes or waits in its own MPI calls. Raise %s",
+               strerror(error), error == EMFILE ? "`ulimit -n`" : "`ulimit -u` or `ulimit -v`");
+    }
+    fs_napping.start(&poller);
+    return &fs_napping;
+}
+
+void fs_progress_start(const struct fs_poller *given, int mode)
 {
     pthread_mutex_lock(&starting);
-    if (!poller) {
-        poller = poll;
-        spinning = mode == FS_PROGRESS_SPIN;
-        if (mode != FS_PROGRESS_NONE && !forbidden)
-            start_thread();
+    if (!policy) {
+        poller = *given;
+        policy = start_polling(mode);
     }
     pthread_mutex_unlock(&starting);
 }
@@ -174,12 +201,17 @@ static void end_thread(void)
 {
     if (!atomic_exchange(&running, false))
         return;
-    wake_thread();
+    policy->wake();
     pthread_join(thread, NULL);
+    policy->stop();
+    fs_napping.start(&poller);
+    policy = &fs_napping;
 }
 
 void fs_progress_forbid_thread(void)
 {
+    if (fs_job.wire_sleeps)
+        return;
     forbidden = true;
     end_thread();
 }
@@ -187,15 +219,16 @@ void fs_progress_forbid_thread(void)
 void fs_progress_stop(void)
 {
     end_thread();
-    poller = NULL;
+    policy = NULL;
     listener = NULL;
     idle_work = NULL;
+    avoids_mpi = false;
 }
 
 static void explain(struct fs_awaited awaited, int64_t waited)
 {
     char peer[32] = "", window[32] = "";
-    if (awaited.peer >= 0) {
+    if (awaited.peer >= 0 && !avoids_mpi) {
         MPI_Group job, world;
         int rank;
         PMPI_Comm_group(fs_job.comm, &job);
@@ -213,9 +246,14 @@ static void explain(struct fs_awaited awaited, int64_t waited)
 
 void fs_await(bool (*done)(void *), void *argument, struct fs_awaited awaited)
 {
-    if (done(argument))
+    if (done(argument)) {
+        leave(0);
         return;
-    waiters++;
+    }
+    const struct fs_thread_policy *const polling = policy;
+    if (polling && !caller.entered)
+        (caller.entered = polling)->enter();
+    caller.waits++;
     const struct fs_listener *also = listener;
     bool (*const other_work)(void) = idle_work;
     /* A rank that shares its core is too often away to be counted on. */
@@ -223,23 +261,23 @@ void fs_await(bool (*done)(void *), void *argument, struct fs_awaited awaited)
     if (listening)
         also->listen(1);
     const int64_t start = fs_now();
-    note_arrival(start);
-    int64_t now = start, active = start, advanced = start, patience = fs_settings.timeout;
+    int64_t now = start, active = start, advanced = start + (polling ? CALLER_SPIN : 0);
+    int64_t patience = fs_settings.timeout;
     for (;;) {
         const bool served =
             (also && also->serve()) || (now - start > CALLER_SPIN && other_work && other_work());
-        const enum fs_activity activity = poll_once();
+        const enum fs_activity activity = policy ? poller.poll() : FS_IDLE;
         if (done(argument))
             break;
         now = fs_now();
-        if (now - advanced > CALLER_SPIN / 10) {
+        if (now - advanced > LIBRARY_GAP) {
             advanced = now;
             advance_library();
         }
         if (served || activity != FS_IDLE)
             active = now;
         else if (fs_job.crowded && now - active > CALLER_YIELD)
-            fs_sleep(CALLER_NAP);
+            (polling ? polling->rest : fs_sleep)(CALLER_NAP);
         else if (fs_job.crowded || now - active > CALLER_SPIN)
             sched_yield();
         if (patience && now - start > patience) {
@@ -249,10 +287,8 @@ void fs_await(bool (*done)(void *), void *argument, struct fs_awaited awaited)
     }
     if (listening)
         also->listen(-1);
-    atomic_store_explicit(&last_visit, now, memory_order_relaxed);
-    waiters--;
-    if (now - start > LONG_WAIT && running)
-        wake_thread();
+    caller.waits--;
+    leave(now - start);
 }
 
 struct pending {

@@ -2,15 +2,10 @@
 #ifndef FARSIDE_RUNTIME_PROGRESS_H
 #define FARSIDE_RUNTIME_PROGRESS_H
 
-#include <mpi.h>
-#include <stdbool.h>
+#include "mpi_shim/runtime/poller.h"
 
-/* What one poll achieved. */
-enum fs_activity {
-    FS_IDLE,
-    FS_ADVANCED, /* something of this process's own completed */
-    FS_BUSY,     /* it served a peer or streamed data, and more is likely to follow */
-};
+#include <mpi.h>
+#include <signal.h>
 
 /* Names a wait, for FARSIDE_TIMEOUT. A negative peer or window is left out. */
 struct fs_awaited {
@@ -18,13 +13,27 @@ struct fs_awaited {
     int peer, window;
 };
 
-/* Sets the poll function, which must not block and which any thread may call. Unless `mode` is
- * FS_PROGRESS_NONE, starts the thread. Later calls do nothing until fs_progress_stop. */
-void fs_progress_start(enum fs_activity (*poll)(void), int mode);
+/* Unless `mode` is FS_PROGRESS_NONE, starts the thread. Later calls do nothing until
+ * fs_progress_stop. */
+void fs_progress_start(const struct fs_poller *poller, int mode);
 void fs_progress_stop(void);
-/* Leaves the polling to callers, for good. */
+/* Leaves the polling to callers, for good, if the thread would call MPI. */
 void fs_progress_forbid_thread(void);
 bool fs_progress_has_thread(void);
+/* For a caller that leaves work for the poller which no arrival will announce. */
+void fs_progress_remind(void);
+/* For a caller that is about to send a request. The reply can come before the send has returned,
+ * and should not wake the thread, so the caller takes over the polling. That lasts until its next
+ * fs_await or fs_progress_hand_back. */
+void fs_progress_take_over(void);
+void fs_progress_hand_back(void);
+/* From now on callers may wait on several threads at once, though MPI does not allow that. Their
+ * waits then stay out of MPI. */
+void fs_progress_avoid_mpi(void);
+
+/* For the time in which a thread is created. The program's signals are for its own threads, so this
+ * blocks all but the faults, of which its handlers must hear. */
+void fs_block_signals(sigset_t *before);
 
 /* More work for callers that wait, which others offer only while they know of one. */
 struct fs_listener {

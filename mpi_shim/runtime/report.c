@@ -9,6 +9,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+static int known_rank = -1;
+static _Thread_local bool outside_mpi;
+
 bool fs_mpi_is_running(void)
 {
     int started, ended;
@@ -20,6 +23,8 @@ bool fs_mpi_is_running(void)
 /* Outside MPI_Init and MPI_Finalize only the launcher knows. */
 static int world_rank(void)
 {
+    if (known_rank >= 0)
+        return known_rank;
     int rank = 0;
     if (fs_mpi_is_running()) {
         PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
@@ -28,6 +33,10 @@ static int world_rank(void)
     const char *text = getenv(getenv("PMIX_RANK") ? "PMIX_RANK" : "PMI_RANK");
     return text ? (int)strtol(text, NULL, 10) : 0;
 }
+
+void fs_remember_rank(void) { known_rank = world_rank(); }
+
+void fs_keep_thread_out_of_mpi(void) { outside_mpi = true; }
 
 static void say(const char *format, va_list arguments)
 {
@@ -64,7 +73,8 @@ void fs_abort(int status)
     fs_sleep(50 * FS_MILLISECOND);
     if (status % 256 == 0)
         status = EXIT_FAILURE;
-    if (fs_mpi_is_running())
+    /* Launchers also end a job when one of its processes exits without MPI_Finalize. */
+    if (!outside_mpi && fs_mpi_is_running())
         PMPI_Abort(MPI_COMM_WORLD, status);
     _Exit(status);
 }

@@ -7,6 +7,11 @@
 
 bool fs_mpi_is_running(void);
 
+/* So that reporting need not ask MPI: notes this rank's number, and marks the calling thread as one
+ * that may not call MPI. */
+void fs_remember_rank(void);
+void fs_keep_thread_out_of_mpi(void);
+
 void fs_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* Says it, and ends the job. */

@@ -18,12 +18,68 @@ hwloc_topology_t fs_topology_load(void)
     return topology;
 }
 
+/* hwloc gives each port's state by its number in InfiniBand's terms. An adapter whose ports are not
+ * described is taken to work. */
+static bool is_active_adapter(hwloc_obj_t device)
+{
+    if (device->attr->osdev.type != HWLOC_OBJ_OSDEV_OPENFABRICS)
+        return false;
+    for (int port = 1;; port++) {
+        char name[32];
+        snprintf(name, sizeof name, "Port%dState", port);
+        const char *state = hwloc_obj_get_info_by_name(device, name);
+        if (!state || strcmp(state, "4") == 0)
+            return state || port == 1;
+    }
+}
+
+static bool is_named(hwloc_obj_t device, const char *prefix)
+{
+    return strncmp(device->name, prefix, strlen(prefix)) == 0;
+}
+
+static bool is_made_by(hwloc_obj_t device, unsigned vendor)
+{
+    return device->parent->type == HWLOC_OBJ_PCI_DEVICE &&
+           device->parent->attr->pcidev.vendor_id == vendor;
+}
+
+static bool has_subtype(hwloc_obj_t device, const char *subtype)
+{
+    return device->subtype && strcmp(device->subtype, subtype) == 0;
+}
+
+/* udev renames adapters after their slots, so the card's maker is asked too. */
+static const char *foreign_fabric_of(hwloc_obj_t device, bool ucx_drives_efa)
+{
+    enum { AMAZON = 0x1d0f, CRAY = 0x17db };
+    if (has_subtype(device, "Slingshot") || is_made_by(device, CRAY))
+        return "Slingshot";
+    if (has_subtype(device, "BXI"))
+        return "BXI";
+    if (!is_active_adapter(device))
+        return NULL;
+    if (is_named(device, "hfi1") || is_named(device, "opa"))
+        return "Omni-Path";
+    if (is_named(device, "efa") || is_made_by(device, AMAZON))
+        return ucx_drives_efa ? NULL : "EFA";
+    return NULL;
+}
+
+const char *fs_topology_foreign_fabric(hwloc_topology_t topology, bool ucx_drives_efa)
+{
+    const char *fabric = NULL;
+    for (hwloc_obj_t device = NULL; !fabric && (device = hwloc_get_next_osdev(topology, device));)
+        fabric = foreign_fabric_of(device, ucx_drives_efa);
+    return fabric;
+}
+
 int fs_topology_adapters(hwloc_topology_t topology, char *names, size_t capacity)
 {
     int count = 0;
     names[0] = '\0';
     for (hwloc_obj_t device = NULL; (device = hwloc_get_next_osdev(topology, device));) {
-        if (device->attr->osdev.type != HWLOC_OBJ_OSDEV_OPENFABRICS)
+        if (!is_active_adapter(device))
             continue;
         const size_t used = strlen(names);
         snprintf(names + used, capacity - used, "%s%s", count++ ? " " : "", device->name);

@@ -1,4 +1,4 @@
-/* The two questions that Farside asks of the hardware. */
+/* The questions that Farside asks of the hardware. */
 #ifndef FARSIDE_RUNTIME_TOPOLOGY_H
 #define FARSIDE_RUNTIME_TOPOLOGY_H
 
@@ -9,8 +9,12 @@
 /* Loads this host with its network devices, or what HWLOC_XMLFILE or HWLOC_SYNTHETIC describes. */
 hwloc_topology_t fs_topology_load(void);
 
-/* Counts the RDMA adapters, and lists as many of their names as fit. */
+/* Counts the RDMA adapters that have an active port, and lists as many of their names as fit. */
 int fs_topology_adapters(hwloc_topology_t topology, char *names, size_t capacity);
+
+/* The name of a fast network of this host's that UCX cannot drive, or null. UCX would use TCP
+ * there, and so be slower than MPI. Whether it drives EFA depends on its version. */
+const char *fs_topology_foreign_fabric(hwloc_topology_t topology, bool ucx_drives_efa);
 
 /* Whether the cores in `binding` leave one over for each of the `sharers` ranks that may run on
  * them, when each computes on `threads`. Cores outside the binding may be another job's, and a

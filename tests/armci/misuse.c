@@ -169,7 +169,8 @@ static struct copy start_copy(const struct test_case *call)
     EXPECT_TRUE(output && pid >= 0);
     if (pid == 0) {
         forked = true;
-        protect(remote - 1, ARMCI_Same_node(0)); /* a child's arenas are mapped anew */
+        if (remote)
+            protect(remote - 1, ARMCI_Same_node(0)); /* a child's arenas are mapped anew */
         dup2(fileno(output), STDERR_FILENO);
         make_call(call);
     }

@@ -18,6 +18,8 @@ struct fs_engine_window {
     struct fs_member own;
     struct fs_control *control; /* null without epochs */
     bool may_overtake;          /* a mate's other windows may be reached by messages */
+    /* For RDMA, two search trees: what is registered here, and the keys of other members. */
+    void *registrations, *keys;
 };
 
 static inline struct fs_engine_window *fs_engine_window(struct fs_window *window)

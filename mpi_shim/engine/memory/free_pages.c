@@ -2,6 +2,7 @@
  * of returning them is spread over the frees, however large the free space around them is. */
 #include "mpi_shim/engine/memory/free_pages.h"
 
+#include "mpi_shim/engine/memory/node_map.h"
 #include "mpi_shim/runtime/log.h"
 #include "mpi_shim/runtime/report.h"
 #include "strided/layout.h"
@@ -89,6 +90,8 @@ static void return_range(void *element)
 void fs_free_pages_return(void)
 {
     fs_debug(MEMORY, "returning %" PRId64 " bytes of freed pages to the system", kept);
+    if (ranges && fs_node.arenas)
+        fs_node_arena(fs_node.mate)->has_returned_pages = true;
     tdestroy(ranges, return_range);
     ranges = NULL;
     kept = 0;

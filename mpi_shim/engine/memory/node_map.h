@@ -25,6 +25,7 @@ struct fs_arena_header {
     int64_t address; /* of this header, in its owner */
     pid_t pid;
     int peer;
+    atomic_bool has_returned_pages;                  /* to the system, at any time */
     FS_CACHE_ALIGNED char mailbox[FS_MAILBOX_BYTES]; /* laid out in node/mailbox.c */
     FS_CACHE_ALIGNED char offload[FS_OFFLOAD_BYTES]; /* laid out in node/offload.c */
 };

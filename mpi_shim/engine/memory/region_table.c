@@ -149,6 +149,11 @@ bool fs_region_table_remove(struct fs_region_table *table, int64_t start)
     return true;
 }
 
+const struct fs_region *fs_region_table_find(const struct fs_region_table *table, int64_t address)
+{
+    return overlapping(table, address, address + 1);
+}
+
 bool fs_region_table_covers(const struct fs_region_table *table, int64_t start, int64_t end)
 {
     while (start < end) {

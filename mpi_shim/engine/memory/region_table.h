@@ -33,6 +33,8 @@ bool fs_region_table_is_full(const struct fs_region_table *table);
 bool fs_region_table_add(struct fs_region_table *table, int64_t start, int64_t end);
 /* False if no region starts there. Of several, the one that is not empty goes first. */
 bool fs_region_table_remove(struct fs_region_table *table, int64_t start);
+/* The region that holds this byte, or null. */
+const struct fs_region *fs_region_table_find(const struct fs_region_table *table, int64_t address);
 /* Whether every byte is in a region. The range may run on through adjacent ones. */
 bool fs_region_table_covers(const struct fs_region_table *table, int64_t start, int64_t end);
 

@@ -64,6 +64,19 @@ bool fs_regions_detach(struct fs_window *window, const void *base)
 
 void fs_regions_free(struct fs_control *control) { fs_memory_release(own_table(control)); }
 
+bool fs_regions_find(struct fs_control *control, int64_t address, int64_t *start, int64_t *end)
+{
+    fs_futex_lock(&control->regions_lock, FS_REGIONS_LOCK);
+    const struct fs_region_table *table = own_table(control);
+    const struct fs_region *region = table ? fs_region_table_find(table, address) : NULL;
+    if (region) {
+        *start = region->start;
+        *end = region->end;
+    }
+    fs_futex_unlock(&control->regions_lock, FS_REGIONS_LOCK);
+    return region != NULL;
+}
+
 static bool covers(const struct fs_region_table *table, int64_t start, int64_t size)
 {
     int64_t end;

@@ -3,6 +3,7 @@
 
 #include "mpi_shim/runtime/clock.h"
 #include "mpi_shim/runtime/debug.h"
+#include "mpi_shim/runtime/settings.h"
 
 #include <string.h>
 
@@ -38,8 +39,10 @@ bool fs_batch_send(struct fs_peer *peer, bool wants_reply)
      * has run out of credit is then always owed one. */
     wants_reply |= peer->batch_results > 0 || 2 * (peer->charge - peer->asked.charge) >= credit;
     const struct fs_wire_header header = {peer->encoded, peer->charge, wants_reply};
-    if (wants_reply)
+    if (wants_reply) {
         peer->asked = header;
+        fs_progress_take_over();
+    }
     fs_assert(peer->sent <= peer->encoded && peer->encoded <= peer->issued);
     fs_assert(peer->acknowledged.charge < peer->charge);
     peer->sent = peer->encoded;
@@ -87,8 +90,8 @@ static bool fit(const struct fs_peer *peer, const struct fs_encoder *encoder,
     int64_t bytes = encoder->has_source ? room : INT64_MAX;
     if (fs_has_result(encoder->record.kind)) {
         const int64_t framing = sizeof(struct fs_wire_header) + sizeof(struct fs_wire_answer);
-        bytes =
-            fs_min(bytes, fs_min(encoder->limit, fs_buffer_bytes - peer->batch_results) - framing);
+        bytes = fs_min(
+            bytes, fs_min(encoder->limit, fs_settings.buffer_size - peer->batch_results) - framing);
     }
     if (room < 0 || bytes < fs_min(strip->run, LEAST_PIECE))
         return false;

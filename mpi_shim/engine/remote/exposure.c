@@ -53,3 +53,10 @@ struct fs_window *fs_exposed_at_peer(int peer, uint32_t key, int *rank)
     }
     return NULL;
 }
+
+void fs_exposed_visit(void (*visit)(struct fs_engine_window *window))
+{
+    for (int at = 0; at < count; at++)
+        if (slots[at].window)
+            visit(slots[at].window);
+}

@@ -11,6 +11,8 @@ bool fs_expose(struct fs_engine_window *window);
 void fs_withdraw(struct fs_engine_window *window);
 /* Null for a key that is not in use. */
 struct fs_engine_window *fs_exposed(uint32_t key);
+/* For each window that is exposed. */
+void fs_exposed_visit(void (*visit)(struct fs_engine_window *window));
 /* The dynamic window that `peer` knows by `key`, with its rank there; or null. */
 struct fs_window *fs_exposed_at_peer(int peer, uint32_t key, int *rank);
 

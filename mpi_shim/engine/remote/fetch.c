@@ -2,10 +2,12 @@
 #include "mpi_shim/engine/remote/fetch.h"
 
 #include "mpi_shim/engine/remote/exposure.h"
+#include "mpi_shim/engine/remote/keys.h"
 #include "mpi_shim/runtime/report.h"
 #include "strided/cursor.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct fs_fetch {
     STAILQ_ENTRY(fs_fetch) link;
@@ -78,34 +80,44 @@ static bool fault(const struct fs_peer *peer, uint32_t key, int64_t address)
     return window != NULL;
 }
 
-static bool take_answer(struct fs_peer *peer, const struct fs_wire_answer *answer)
+static bool take_answer(struct fs_peer *peer, const struct fs_wire_answer *answer,
+                        const char *payload)
 {
+    int64_t address;
     switch (answer->kind) {
     case FS_WIRE_DATA:
-        return deliver(peer, (const char *)(answer + 1), answer->value);
+        return deliver(peer, payload, answer->value);
     case FS_WIRE_NO_DATA:
         return deliver(peer, NULL, answer->value);
     case FS_WIRE_GRANT:
     case FS_WIRE_LATE_GRANT:
         return grant(peer, answer->value, answer->kind == FS_WIRE_LATE_GRANT);
     case FS_WIRE_FAULT:
-        return fault(peer, answer->value, *(const int64_t *)(answer + 1));
+        memcpy(&address, payload, sizeof address);
+        return fault(peer, answer->value, address);
+    case FS_WIRE_KEY:
+        return fs_keys_take(peer, payload, answer->value);
     default:
         return false;
     }
 }
 
-bool fs_fetch_take_reply(struct fs_peer *peer, char *message, int64_t bytes)
+bool fs_fetch_take_reply(struct fs_peer *peer, const char *message, int64_t bytes)
 {
     int64_t at = sizeof(struct fs_wire_header);
     if (bytes < at || bytes % 8 != 0)
         return false;
     while (at < bytes) {
-        const struct fs_wire_answer *answer = (struct fs_wire_answer *)(message + at);
-        at += fs_wire_answer_bytes(answer);
-        if (at > bytes || !take_answer(peer, answer))
+        struct fs_wire_answer answer;
+        memcpy(&answer, message + at, sizeof answer);
+        const char *payload = message + at + sizeof answer;
+        at += fs_wire_answer_bytes(&answer);
+        if (at > bytes || !take_answer(peer, &answer, payload))
             return false;
     }
-    peer->acknowledged = *(struct fs_wire_header *)message;
+    /* The target hears nothing of transfers that the adapter has carried since its last batch. */
+    const fs_ticket known = peer->acknowledged.ticket;
+    memcpy(&peer->acknowledged, message, sizeof peer->acknowledged);
+    peer->acknowledged.ticket = fs_max(peer->acknowledged.ticket, known);
     return true;
 }

@@ -1,5 +1,5 @@
 /* The wire format. Both ends run the same build on the same architecture, so fields are in host
- * order. Every part of a message starts on a multiple of 8 bytes.
+ * order. Every part starts on a multiple of 8 bytes from the start of its message.
  *
  * A batch, from origin to target, is a header and then records. A reply is a header and then
  * answers. A record stands alone: it names one strip of one window, and the target keeps nothing
@@ -27,6 +27,10 @@ enum fs_wire_kind {
     FS_WIRE_LOCK,   /* `op` is the mode, and `run` a token for the grant to repeat */
     FS_WIRE_UNLOCK, /* `op` is the mode */
     FS_WIRE_SIGNAL, /* `run` is the counter */
+    /* Asks for the RDMA key of the memory at `offset`. `run` is the origin's name for the window.
+     */
+    FS_WIRE_KEY_REQUEST,
+    FS_WIRE_REVOKE, /* the key of the sender's memory at `offset` is to be dropped */
 };
 
 enum {
@@ -50,6 +54,12 @@ enum fs_wire_answer_kind {
     FS_WIRE_GRANT,      /* `value` is the token; the guarded records were applied */
     FS_WIRE_LATE_GRANT, /* they were skipped */
     FS_WIRE_FAULT,      /* the window whose key is `value` lacks the 64-bit address that follows */
+    FS_WIRE_KEY,        /* `value` bytes follow: a struct fs_wire_range, then any packed key */
+};
+
+/* The offsets that a key covers, or for which there is none. */
+struct fs_wire_range {
+    int64_t start, end;
 };
 
 struct fs_wire_answer {
@@ -61,7 +71,8 @@ static inline int64_t fs_wire_padded(int64_t bytes) { return (bytes + 7) & ~INT6
 /* With its payload. */
 static inline int64_t fs_wire_answer_bytes(const struct fs_wire_answer *answer)
 {
-    const int64_t payload = answer->kind == FS_WIRE_DATA    ? fs_wire_padded(answer->value)
+    const bool sized = answer->kind == FS_WIRE_DATA || answer->kind == FS_WIRE_KEY;
+    const int64_t payload = sized                           ? fs_wire_padded(answer->value)
                             : answer->kind == FS_WIRE_FAULT ? (int64_t)sizeof(int64_t)
                                                             : 0;
     return (int64_t)sizeof *answer + payload;

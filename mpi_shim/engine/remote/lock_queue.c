@@ -45,3 +45,5 @@ bool fs_lock_queue_grant(void)
     }
     return any;
 }
+
+bool fs_lock_queue_is_empty(void) { return !waiters; }

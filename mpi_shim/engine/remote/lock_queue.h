@@ -11,5 +11,6 @@ bool fs_lock_queue_join(struct fs_peer *peer, struct fs_control *control, enum f
                         uint32_t token);
 /* Sends a grant for each request that has now got its lock. Returns whether there were any. */
 bool fs_lock_queue_grant(void);
+bool fs_lock_queue_is_empty(void);
 
 #endif

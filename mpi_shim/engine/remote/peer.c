@@ -33,6 +33,7 @@ struct fs_peer *fs_peer(int id)
         fs_debug(REMOTE, "first traffic with peer %d", id);
         STAILQ_INIT(&peer->queue);
         STAILQ_INIT(&peer->fetches);
+        STAILQ_INIT(&peer->in_flight);
         peers[id] = peer;
     }
     return peer;

@@ -28,6 +28,11 @@ struct fs_peer {
     LIST_ENTRY(fs_peer) sending_link, dirty_link;
     bool sending; /* on the list of peers with something queued or unsent */
     bool dirty;   /* on the list of peers that a flush may have to wait for */
+    /* Transfers that the adapter is carrying. While there are any, no batch is under way. */
+    STAILQ_HEAD(, fs_rdma_transfer) in_flight;
+    struct fs_key *last_key;
+    struct fs_engine_window *key_wanted_for; /* one request at a time */
+    bool key_revoked; /* since that request, so its answer may be out of date */
 
     /* As target. */
     struct fs_buffer *reply;

@@ -3,6 +3,7 @@
 
 #include "mpi_shim/engine/remote/batch.h"
 #include "mpi_shim/engine/remote/fetch.h"
+#include "mpi_shim/engine/remote/rdma.h"
 #include "mpi_shim/runtime/clock.h"
 #include "mpi_shim/runtime/lock_order.h"
 #include "mpi_shim/runtime/report.h"
@@ -21,6 +22,7 @@ struct fs_outgoing {
     STAILQ_ENTRY(fs_outgoing) link;
     fs_ticket ticket;
     int64_t held;
+    struct fs_rdma_transfer *rdma; /* if the adapter carries it; then the rest is unused */
     struct fs_encoder encoder;
     struct {
         char *memory;
@@ -35,10 +37,14 @@ struct fs_outgoing {
 static LIST_HEAD(, fs_peer) sending;
 static int64_t held;
 
-int64_t fs_send_held(void) { return held; }
+int64_t fs_send_held(void) { return held + fs_rdma_held(); }
+
+bool fs_send_is_idle(void) { return LIST_EMPTY(&sending); }
 
 fs_ticket fs_send_oldest(const struct fs_peer *peer)
 {
+    if (!fs_rdma_is_idle(peer))
+        return STAILQ_FIRST(&peer->in_flight)->ticket;
     return STAILQ_EMPTY(&peer->queue) ? FS_LATEST : STAILQ_FIRST(&peer->queue)->ticket;
 }
 
@@ -73,6 +79,10 @@ static bool advance_bulk(struct fs_peer *peer, struct fs_outgoing *out)
 
 static bool encode(struct fs_peer *peer, struct fs_outgoing *out)
 {
+    if (out->rdma)
+        return fs_rdma_post(peer, out->rdma);
+    if (!fs_rdma_is_idle(peer))
+        return false;
     if (is_bulk(out))
         return advance_bulk(peer, out);
     const bool done = out->encoder.record.kind < FS_ACTIONS
@@ -86,7 +96,7 @@ static bool encode(struct fs_peer *peer, struct fs_outgoing *out)
 /* Takes copies of whatever belongs to the caller, except a source that is large. */
 static bool enqueue(struct fs_peer *peer, const struct fs_outgoing *out)
 {
-    const bool strips = out->encoder.record.kind < FS_ACTIONS;
+    const bool strips = !out->rdma && out->encoder.record.kind < FS_ACTIONS;
     const struct fs_layout *target = strips ? out->encoder.target.layout : NULL;
     const struct fs_layout *source =
         strips && out->encoder.has_source ? out->encoder.source.layout : NULL;
@@ -133,6 +143,7 @@ static bool submit(struct fs_peer *peer, struct fs_outgoing *out, fs_ticket tick
 bool fs_send_record(struct fs_peer *peer, const struct fs_wire_record *record, fs_ticket ticket)
 {
     struct fs_outgoing out;
+    out.rdma = NULL;
     out.encoder.record = *record;
     return submit(peer, &out, ticket);
 }
@@ -141,7 +152,7 @@ static bool plan_bulk(struct fs_outgoing *out, const struct fs_transfer *transfe
 {
     const bool put = transfer->action == FS_PUT;
     const struct fs_layout *local = put ? transfer->source_layout : transfer->result_layout;
-    if (transfer->target->size < fs_result_bytes() || transfer->action > FS_GET ||
+    if (transfer->target->size < fs_bulk_bytes || transfer->action > FS_GET ||
         !fs_layout_is_contiguous(transfer->target) || !fs_layout_is_contiguous(local))
         return false;
     out->encoder.record.kind = put ? FS_WIRE_BULK_PUT : FS_WIRE_BULK_GET;
@@ -176,6 +187,7 @@ plan_and_submit(struct fs_peer *peer, const struct fs_window *window,
                 const struct fs_transfer *transfer, fs_ticket ticket, struct fs_wire_record record)
 {
     struct fs_outgoing out;
+    out.rdma = NULL;
     out.encoder.record = record;
     /* The target cannot refuse or skip a bulk message, so one is used only where it never would. */
     if (window->memory != FS_DYNAMIC && !record.flags && plan_bulk(&out, transfer))
@@ -188,9 +200,23 @@ plan_and_submit(struct fs_peer *peer, const struct fs_window *window,
     return false;
 }
 
-bool fs_send_transfer(struct fs_peer *peer, const struct fs_window *window,
+static bool submit_rdma(struct fs_peer *peer, struct fs_rdma_transfer *transfer, fs_ticket ticket)
+{
+    const bool copied = transfer->is_copied;
+    struct fs_outgoing out;
+    out.rdma = transfer;
+    out.encoder.record.kind = FS_PUT;
+    transfer->ticket = ticket;
+    submit(peer, &out, ticket);
+    return copied;
+}
+
+bool fs_send_transfer(struct fs_peer *peer, struct fs_window *window,
                       const struct fs_transfer *transfer, fs_ticket ticket, int flags)
 {
+    struct fs_rdma_transfer *rdma = fs_rdma ? fs_rdma_plan(peer, window, transfer, flags) : NULL;
+    if (rdma)
+        return submit_rdma(peer, rdma, ticket);
     const struct fs_layout *target = transfer->target, *source = transfer->source_layout;
     const struct fs_wire_record record = {
         .kind = transfer->action,
@@ -202,7 +228,7 @@ bool fs_send_transfer(struct fs_peer *peer, const struct fs_window *window,
         .run = (uint32_t)fs_min(target->size, INT32_MAX),
         .count = 1};
     /* In a burst of small puts or accumulates, planning would cost more than all the rest. */
-    if (!fs_has_result(transfer->action) && transfer->op < FS_COMPARE_SWAP &&
+    if (!fs_has_result(transfer->action) && transfer->op < FS_COMPARE_SWAP && peer->sending &&
         STAILQ_EMPTY(&peer->queue) && fs_layout_is_contiguous(target) &&
         fs_layout_is_contiguous(source) &&
         fs_batch_append_run(peer, record, fs_at(transfer->source, source->offset))) {
@@ -215,7 +241,7 @@ bool fs_send_transfer(struct fs_peer *peer, const struct fs_window *window,
 bool fs_send_advance(struct fs_peer *peer)
 {
     const int64_t charge = peer->charge;
-    bool moved = false;
+    bool moved = !fs_rdma_is_idle(peer) && fs_rdma_retire(peer);
     for (struct fs_outgoing *out; (out = STAILQ_FIRST(&peer->queue)) && encode(peer, out);) {
         STAILQ_REMOVE_HEAD(&peer->queue, link);
         held -= out->held;
@@ -227,8 +253,8 @@ bool fs_send_advance(struct fs_peer *peer)
     const bool ask = peer->to_ask > peer->asked.ticket && peer->encoded >= peer->to_ask;
     if (ask || (peer->batch && peer->to_send > peer->sent))
         fs_batch_send(peer, ask);
-    const bool busy =
-        !STAILQ_EMPTY(&peer->queue) || peer->batch || peer->to_ask > peer->asked.ticket;
+    const bool busy = !STAILQ_EMPTY(&peer->queue) || peer->batch ||
+                      peer->to_ask > peer->asked.ticket || !fs_rdma_is_idle(peer);
     if (busy && !peer->sending)
         LIST_INSERT_HEAD(&sending, peer, sending_link);
     else if (!busy && peer->sending)

@@ -6,7 +6,7 @@
 #include "mpi_shim/engine/remote/peer.h"
 
 /* These return whether the caller's memory is already free again. */
-bool fs_send_transfer(struct fs_peer *peer, const struct fs_window *window,
+bool fs_send_transfer(struct fs_peer *peer, struct fs_window *window,
                       const struct fs_transfer *transfer, fs_ticket ticket, int flags);
 bool fs_send_record(struct fs_peer *peer, const struct fs_wire_record *record, fs_ticket ticket);
 
@@ -14,7 +14,9 @@ bool fs_send_record(struct fs_peer *peer, const struct fs_wire_record *record, f
 bool fs_send_advance(struct fs_peer *peer);
 bool fs_send_advance_all(void);
 
-/* The oldest queued transfer, or FS_LATEST. */
+/* Whether nothing is queued, and no batch is open. */
+bool fs_send_is_idle(void);
+/* The oldest transfer that is queued or that the adapter is carrying, or FS_LATEST. */
 fs_ticket fs_send_oldest(const struct fs_peer *peer);
 /* The memory that the queues take. */
 int64_t fs_send_held(void);

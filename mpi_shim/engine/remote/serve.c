@@ -4,24 +4,40 @@
 #include "mpi_shim/engine/memory/cma.h"
 #include "mpi_shim/engine/memory/regions.h"
 #include "mpi_shim/engine/remote/exposure.h"
+#include "mpi_shim/engine/remote/keys.h"
 #include "mpi_shim/engine/remote/lock_queue.h"
+#include "mpi_shim/engine/remote/registry.h"
 #include "mpi_shim/engine/remote/reply.h"
 #include "mpi_shim/runtime/log.h"
+#include "mpi_shim/runtime/report.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 static LIST_HEAD(, fs_peer) in_bulk;
+/* The index of the record that is being served. */
+static fs_offset *row_offsets;
+static uint32_t row_capacity;
 
 struct reader {
-    char *at, *end;
+    const char *at, *end;
 };
 
 /* Null if the message is shorter. */
-static void *take(struct reader *reader, int64_t bytes)
+static const void *take(struct reader *reader, int64_t bytes)
 {
     if (fs_wire_padded(bytes) > reader->end - reader->at)
         return NULL;
-    char *at = reader->at;
+    const char *at = reader->at;
     reader->at += fs_wire_padded(bytes);
     return at;
+}
+
+/* A message may lie at any alignment, so its fields are copied out. */
+static bool take_copy(struct reader *reader, void *copy, int64_t bytes)
+{
+    const void *at = take(reader, bytes);
+    return at && memcpy(copy, at, bytes);
 }
 
 /* Offsets are held to this, so that no sum of them overflows. */
@@ -34,24 +50,30 @@ static bool read_strip(struct reader *reader, const struct fs_wire_record *recor
 {
     bool plausible = true;
     if (record->flags & FS_WIRE_INDEXED) {
-        fs_offset *index = take(reader, record->count * (int64_t)sizeof *index);
-        if (!index)
+        const fs_offset *given = take(reader, record->count * (int64_t)sizeof *given);
+        if (!given)
             return false;
+        if (record->count > row_capacity)
+            row_offsets = fs_realloc(row_offsets, row_capacity = record->count, sizeof *given);
+        fs_offset *index = row_offsets;
         for (uint32_t i = 0; i < record->count; i++) {
-            index[i] = (intptr_t)fs_at((void *)record->offset, index[i]);
+            int64_t offset;
+            memcpy(&offset, (const char *)given + i * sizeof offset, sizeof offset);
+            index[i] = (intptr_t)fs_at((void *)record->offset, offset);
             plausible &= is_plausible(index[i]);
         }
         if (plausible)
             fs_layout_list(layout, index, NULL, record->run, record->count);
     } else {
-        const int64_t *stride =
-            record->flags & FS_WIRE_STRIDED ? take(reader, sizeof *stride) : NULL;
-        if (!stride && record->count > 1)
+        int64_t stride = 0;
+        const bool strided =
+            (record->flags & FS_WIRE_STRIDED) && take_copy(reader, &stride, sizeof stride);
+        if (!strided && record->count > 1)
             return false;
         plausible = is_plausible(record->offset);
         fs_layout_contiguous(layout, record->run);
         fs_layout_shift(layout, plausible ? record->offset : 0);
-        plausible &= !stride || fs_layout_repeat(layout, record->count, *stride);
+        plausible &= !strided || fs_layout_repeat(layout, record->count, stride);
     }
     if (!plausible)
         fs_layout_contiguous(layout, 0);
@@ -174,16 +196,25 @@ static bool start_bulk(struct fs_peer *peer, const struct fs_engine_window *wind
 
 static bool serve_record(struct fs_peer *peer, struct reader *reader)
 {
-    const struct fs_wire_record *record = take(reader, sizeof *record);
-    struct fs_engine_window *window = record ? fs_exposed(record->key) : NULL;
+    struct fs_wire_record copy;
+    if (!take_copy(reader, &copy, sizeof copy))
+        return false;
+    const struct fs_wire_record *record = &copy;
+    struct fs_engine_window *window = fs_exposed(record->key);
     /* Nobody waits for some unlocks, so one may come after its window has been freed. */
     if (!window)
-        return record && record->kind == FS_WIRE_UNLOCK;
+        return record->kind == FS_WIRE_UNLOCK;
     if (record->kind < FS_ACTIONS)
         return served_as_plain_put(window, record, reader) ||
                serve_transfer(peer, window, record, reader);
     if (record->kind == FS_WIRE_BULK_PUT || record->kind == FS_WIRE_BULK_GET)
         return reader->at == reader->end && start_bulk(peer, window, record);
+    if (record->kind == FS_WIRE_KEY_REQUEST)
+        return fs_registry_answer(peer, window, record);
+    if (record->kind == FS_WIRE_REVOKE) {
+        fs_keys_revoke(peer, window, record->offset);
+        return true;
+    }
     if (!window->control || record->op > FS_JOINING)
         return false;
     if (record->kind == FS_WIRE_LOCK)
@@ -203,22 +234,22 @@ bool fs_serve_is_ready(const struct fs_peer *peer)
     return !peer->in_bulk && fs_buffer_is_available(FS_REPLIES);
 }
 
-bool fs_serve_batch(struct fs_peer *peer, char *message, int64_t bytes)
+bool fs_serve_batch(struct fs_peer *peer, const char *message, int64_t bytes)
 {
     fs_assert(fs_lock_is_held(FS_STREAM_LOCK) && !peer->in_bulk);
     fs_trace(REMOTE, "serving a batch of %d bytes from peer %d", (int)bytes, peer->id);
     struct reader reader = {message, message + bytes};
-    const struct fs_wire_header *header = take(&reader, sizeof *header);
-    if (!header)
+    struct fs_wire_header header;
+    if (!take_copy(&reader, &header, sizeof header))
         return false;
     while (reader.at < reader.end)
         if (!serve_record(peer, &reader))
             return false;
     if (peer->in_bulk)
-        peer->bulk_batch = *header;
+        peer->bulk_batch = header;
     else
-        peer->applied = *header;
-    if (peer->reply || (header->wants_reply && !peer->in_bulk))
+        peer->applied = header;
+    if (peer->reply || (header.wants_reply && !peer->in_bulk))
         fs_reply_send(peer);
     return true;
 }
@@ -237,4 +268,13 @@ bool fs_serve_deferred(void)
         }
     }
     return any;
+}
+
+bool fs_serve_has_deferred(void) { return !LIST_EMPTY(&in_bulk) || !fs_lock_queue_is_empty(); }
+
+void fs_serve_stop(void)
+{
+    free(row_offsets);
+    row_offsets = NULL;
+    row_capacity = 0;
 }

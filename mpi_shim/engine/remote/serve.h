@@ -8,9 +8,12 @@
 bool fs_serve_is_ready(const struct fs_peer *peer);
 /* Applies a batch and replies. False if it is malformed. Whatever it holds, nothing outside a
  * window is touched. */
-bool fs_serve_batch(struct fs_peer *peer, char *message, int64_t bytes);
+bool fs_serve_batch(struct fs_peer *peer, const char *message, int64_t bytes);
 /* Answers for bulk messages that have ended and locks that have come free. Returns whether there
  * were any. */
 bool fs_serve_deferred(void);
+/* Whether there are such answers still to come. */
+bool fs_serve_has_deferred(void);
+void fs_serve_stop(void);
 
 #endif

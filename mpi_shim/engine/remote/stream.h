@@ -1,21 +1,20 @@
 /* The message path: one ordered stream to each peer. This is its front, which takes the stream
- * lock, numbers what is issued, polls, and waits. */
+ * lock, numbers what is issued, and waits. */
 #ifndef FARSIDE_ENGINE_REMOTE_STREAM_H
 #define FARSIDE_ENGINE_REMOTE_STREAM_H
 
 #include "mpi_shim/engine/remote/exposure.h"
 #include "mpi_shim/engine/remote/format.h"
 
-/* `progress` is an FS_PROGRESS_ mode. Buffers and the thread come with fs_stream_activate, when a
- * window first needs them. */
-void fs_stream_start(int progress);
-void fs_stream_activate(void);
 /* Collective over the job. */
 void fs_stream_stop(void);
 
 bool fs_stream_expose(struct fs_engine_window *window);
 /* Publishes a window's members to the poller, or with null withdraws the window. */
 void fs_stream_set_members(struct fs_engine_window *window, struct fs_member *members);
+
+/* Detaches memory from a dynamic window, and returns once no adapter can reach it. */
+bool fs_stream_detach(struct fs_window *window, const void *base);
 
 fs_ticket fs_stream_transfer(struct fs_window *window, const struct fs_transfer *transfer);
 /* As in struct fs_backend and struct fs_sync_ops. */

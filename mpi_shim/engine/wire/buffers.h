@@ -16,6 +16,7 @@ struct fs_buffer {
     enum fs_lane lane;
     int peer;
     int64_t used;
+    uint64_t envelope[2]; /* the wire's own, for as long as it has the buffer */
     FS_CACHE_ALIGNED char data[];
 };
 

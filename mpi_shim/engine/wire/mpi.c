@@ -5,6 +5,7 @@
 #include "mpi_shim/runtime/next.h"
 #include "mpi_shim/runtime/quirks.h"
 #include "mpi_shim/runtime/report.h"
+#include "strided/layout.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -38,6 +39,7 @@ static struct {
 } open;
 
 static fs_deliver *deliver;
+static int receive_bytes;
 static bool matches_first; /* FS_QUIRK_WILDCARD_RECEIVE: no receive is posted in advance */
 
 static MPI_Request *oldest_receive(enum fs_lane lane)
@@ -79,7 +81,7 @@ static void post(enum fs_lane lane, int at)
 {
     rings[lane].receives[at] = MPI_REQUEST_NULL;
     if (!matches_first)
-        PMPI_Irecv(rings[lane].messages[at], (int)fs_buffer_bytes, MPI_BYTE, MPI_ANY_SOURCE, lane,
+        PMPI_Irecv(rings[lane].messages[at], receive_bytes, MPI_BYTE, MPI_ANY_SOURCE, lane,
                    fs_job.comm, &rings[lane].receives[at]);
 }
 
@@ -92,23 +94,26 @@ static void match(enum fs_lane lane)
     int found;
     PMPI_Improbe(MPI_ANY_SOURCE, lane, fs_job.comm, &found, &message, MPI_STATUS_IGNORE);
     if (found)
-        PMPI_Imrecv(ring->messages[ring->oldest], (int)fs_buffer_bytes, MPI_BYTE, &message,
+        PMPI_Imrecv(ring->messages[ring->oldest], receive_bytes, MPI_BYTE, &message,
                     oldest_receive(lane));
 }
 
-static int64_t start(fs_deliver *handler)
+static struct fs_wire_sizes start(fs_deliver *handler, int64_t most)
 {
+    receive_bytes = (int)most;
     deliver = handler;
     matches_first = fs_has_quirk(FS_QUIRK_WILDCARD_RECEIVE);
     make_room();
     for (int lane = 0; lane < FS_LANES; lane++) {
         for (int i = 0; i < RING; i++) {
-            rings[lane].messages[i] = fs_realloc(NULL, 1, fs_buffer_bytes);
+            rings[lane].messages[i] = fs_realloc(NULL, 1, most);
             post(lane, i);
         }
         *oldest_receive(lane) = rings[lane].receives[0];
     }
-    return fs_has_quirk(FS_QUIRK_SHORT_EAGER_LIMIT) ? SHORT_EAGER_BYTES : EAGER_BYTES;
+    const int64_t eager =
+        fs_has_quirk(FS_QUIRK_SHORT_EAGER_LIMIT) ? SHORT_EAGER_BYTES : EAGER_BYTES;
+    return (struct fs_wire_sizes){most, eager, fs_max(most / 2, fs_min(most, eager))};
 }
 
 /* Unlike MPI_Testsome, MPI_Testany polls the network only if it has nothing to report. So stopping

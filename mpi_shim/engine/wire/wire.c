@@ -8,14 +8,18 @@
 #include <inttypes.h>
 
 const struct fs_wire *fs_wire;
-int64_t fs_eager_bytes;
+const struct fs_rdma_ops *fs_rdma;
+int64_t fs_eager_bytes, fs_bulk_bytes;
 struct fs_wire_totals fs_wire_sent;
 
 void fs_wire_start(const struct fs_wire *wire, fs_deliver *deliver)
 {
     fs_wire = wire;
-    fs_buffer_bytes = fs_settings.buffer_size & ~INT64_C(7);
-    fs_eager_bytes = fs_min(fs_buffer_bytes, wire->start(deliver));
+    const struct fs_wire_sizes sizes = wire->start(deliver, fs_settings.buffer_size & ~INT64_C(7));
+    fs_buffer_bytes = sizes.buffer;
+    fs_eager_bytes = fs_min(sizes.buffer, sizes.eager);
+    fs_bulk_bytes = sizes.bulk;
+    fs_rdma = wire->rdma ? wire->rdma() : NULL;
     fs_info(WIRE, "started %s, with buffers of %" PRId64 " bytes and eager messages of %" PRId64,
             wire->name, fs_buffer_bytes, fs_eager_bytes);
 }
@@ -24,6 +28,7 @@ void fs_wire_stop(void)
 {
     fs_wire->stop();
     fs_buffers_free();
+    fs_rdma = NULL;
 }
 
 static void count(enum fs_lane lane, int peer, int64_t bytes)

@@ -1,0 +1,152 @@
+/* Starts and stops the wire, and polls it together with both sides of every stream. */
+#include "mpi_shim/engine/remote/driver.h"
+
+#include "mpi_shim/engine/remote/batch.h"
+#include "mpi_shim/engine/remote/exposure.h"
+#include "mpi_shim/engine/remote/fetch.h"
+#include "mpi_shim/engine/remote/keys.h"
+#include "mpi_shim/engine/remote/registry.h"
+#include "mpi_shim/engine/remote/send.h"
+#include "mpi_shim/engine/remote/serve.h"
+#include "mpi_shim/engine/wire/ucx.h"
+#include "mpi_shim/runtime/job.h"
+#include "mpi_shim/runtime/report.h"
+#include "mpi_shim/runtime/settings.h"
+
+/* By default, all peers together can have about this much on its way to one target. */
+enum { ALL_CREDIT = 16 << 20, LEAST_CREDIT = 4 << 10, MOST_CREDITS = 4 };
+
+struct fs_latch fs_driver_latch;
+atomic_bool fs_driver_is_active;
+
+static const struct fs_wire *wire;
+static bool joins_late; /* UCX is opened only when a window needs it */
+static int progress_mode;
+static bool served;   /* the current poll has applied a batch */
+static bool was_busy; /* the last poll may have made more work possible */
+
+static bool deliver(enum fs_lane lane, int id, const char *message, int64_t bytes)
+{
+    struct fs_peer *peer = fs_peer(id);
+    if (lane == FS_BATCHES && !fs_serve_is_ready(peer))
+        return false;
+    if (!(lane == FS_BATCHES ? fs_serve_batch : fs_fetch_take_reply)(peer, message, bytes))
+        fs_die("a message from rank %d is malformed or names a window that is gone; check that all "
+               "ranks run the same Farside and free windows together",
+               id);
+    served |= lane == FS_BATCHES;
+    return true;
+}
+
+static enum fs_activity poll(void)
+{
+    if (!fs_latch_try(&fs_driver_latch))
+        return FS_IDLE;
+    fs_lock_order_enter(FS_STREAM_LOCK);
+    served = false;
+    const bool advanced = fs_wire->progress();
+    bool busy = served;
+    busy |= fs_serve_deferred();
+    busy |= fs_send_advance_all();
+    was_busy = busy;
+    fs_driver_unlock();
+    if (busy)
+        return FS_BUSY;
+    return advanced ? FS_ADVANCED : FS_IDLE;
+}
+
+static bool has_timed_work(void)
+{
+    return !fs_send_is_idle() || fs_serve_has_deferred() || wire->has_backlog();
+}
+
+static enum fs_arming arm(void)
+{
+    if (!fs_latch_try(&fs_driver_latch))
+        return FS_NOT_ARMED;
+    const enum fs_arming arming = was_busy || !wire->arm() ? FS_NOT_ARMED
+                                  : has_timed_work()       ? FS_TIMED
+                                                           : FS_ARMED;
+    fs_latch_unlock(&fs_driver_latch);
+    return arming;
+}
+
+void fs_driver_unlock_and_leave(void)
+{
+    const bool timed = wire->arm && has_timed_work();
+    fs_driver_unlock();
+    fs_progress_hand_back();
+    if (timed)
+        fs_progress_remind();
+}
+
+void fs_driver_start(int progress)
+{
+    progress_mode = progress;
+    wire = fs_job.wire_sleeps ? &fs_ucx_wire : &fs_mpi_wire;
+    joins_late = fs_job.wire_sleeps && !fs_ucx_transports();
+    fs_wire_sent = (struct fs_wire_totals){0};
+    fs_peers_start(fs_job.size);
+}
+
+static void start_wire(void)
+{
+    fs_wire_start(wire, deliver);
+    const int64_t unit = fs_settings.buffer_size;
+    const int64_t fair =
+        fs_min(fs_max(ALL_CREDIT / fs_job.size, LEAST_CREDIT), MOST_CREDITS * unit);
+    fs_batch_set_credit(fs_settings.credits == FS_AUTO ? fair : fs_settings.credits * unit);
+    fs_driver_is_active = true;
+}
+
+void fs_driver_activate(MPI_Comm comm)
+{
+    if (joins_late)
+        fs_ucx_join(comm, fs_driver_lock, fs_driver_unlock);
+    fs_driver_lock();
+    if (!fs_driver_is_active)
+        start_wire();
+    fs_driver_unlock();
+    fs_progress_start(
+        &(struct fs_poller){poll, wire->arm ? arm : NULL, wire->arm ? wire->descriptor() : -1},
+        progress_mode);
+}
+
+static bool has_no_backlog(void *unused)
+{
+    (void)unused;
+    fs_driver_lock();
+    const bool none = !fs_driver_is_active || !wire->has_backlog();
+    if (none)
+        wire->expect_hangups();
+    fs_driver_unlock();
+    return none;
+}
+
+static void meet(void)
+{
+    MPI_Request request;
+    PMPI_Ibarrier(fs_job.comm, &request);
+    fs_await_request(&request, MPI_STATUS_IGNORE,
+                     (struct fs_awaited){"the other ranks to finalize", -1, -1});
+}
+
+void fs_driver_stop(void)
+{
+    meet();
+    /* A send may still need a word from its receiver, so nobody hangs up before all have ended. */
+    if (fs_job.wire_sleeps) {
+        fs_await(has_no_backlog, NULL, (struct fs_awaited){"the last sends", -1, -1});
+        meet();
+    }
+    fs_progress_stop();
+    /* A program need not free its windows. */
+    fs_exposed_visit(fs_keys_drop_window);
+    fs_exposed_visit(fs_registry_drop_window);
+    if (atomic_exchange(&fs_driver_is_active, false) || fs_ucx_transports())
+        fs_wire_stop();
+    fs_serve_stop();
+    fs_peers_stop();
+}
+
+bool fs_driver_has_thread(void) { return progress_mode != FS_PROGRESS_NONE; }

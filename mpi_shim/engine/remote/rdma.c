@@ -1,0 +1,183 @@
+/* Decides which transfers the adapter carries, and keeps them in order with all others. */
+#include "mpi_shim/engine/remote/rdma.h"
+
+#include "mpi_shim/engine/remote/batch.h"
+#include "mpi_shim/runtime/report.h"
+
+#include <stdlib.h>
+
+/* For one peer, and for one transfer. */
+enum { MOST_TRANSFERS = 64, MOST_OPERATIONS = 256 };
+/* A put that is shorter than the threshold, and than this, is copied and so need not be awaited. */
+enum { LONGEST_COPY = 8 << 10 };
+
+static int64_t held;
+
+int64_t fs_rdma_held(void) { return held; }
+
+static bool batches_have_ended(const struct fs_peer *peer)
+{
+    return !fs_rdma_is_idle(peer) || peer->acknowledged.ticket >= peer->encoded;
+}
+
+static bool has_long_rows(const struct fs_layout *layout)
+{
+    return fs_layout_is_contiguous(layout) ||
+           (!layout->lengths && layout->run >= fs_rdma->threshold);
+}
+
+/* Rows that overlap at their destination would have to be written in order. */
+static bool suits_adapter(const struct fs_transfer *transfer, const struct fs_layout *local)
+{
+    return transfer->action <= FS_GET && has_long_rows(transfer->target) && has_long_rows(local) &&
+           fs_layout_is_disjoint(transfer->action == FS_PUT ? transfer->target : local);
+}
+
+/* A short transfer is not worth a round trip to change over. So in a burst of short puts only the
+ * first goes by the adapter, and the others share batches. */
+static bool can_start_now(const struct fs_peer *peer, const struct fs_transfer *transfer)
+{
+    return STAILQ_EMPTY(&peer->queue) && batches_have_ended(peer) &&
+           (transfer->action == FS_GET || fs_rdma_is_idle(peer));
+}
+
+/* The request goes ahead of a transfer in batches, so nothing waits for the answer. */
+static void ask_for_key(struct fs_peer *peer, struct fs_engine_window *window, int rank,
+                        int64_t offset)
+{
+    const struct fs_wire_record request = {FS_WIRE_KEY_REQUEST,
+                                           .key = window->common.member[rank].key, .offset = offset,
+                                           .run = window->own.key};
+    if (peer->key_wanted_for || !STAILQ_EMPTY(&peer->queue) || !fs_rdma_is_idle(peer) ||
+        !fs_batch_add_record(peer, &request))
+        return;
+    peer->key_wanted_for = window;
+    peer->key_revoked = false;
+}
+
+static struct fs_rdma_transfer *describe(const struct fs_transfer *transfer, int64_t base,
+                                         const struct fs_layout *local)
+{
+    const struct fs_layout *target = transfer->target;
+    const bool put = transfer->action == FS_PUT;
+    const bool copied = put && (target->size <= FS_LARGEST_ELEMENT ||
+                                target->size < fs_min(fs_rdma->threshold, LONGEST_COPY));
+    const size_t target_lists = fs_layout_list_bytes(target);
+    const size_t size = sizeof(struct fs_rdma_transfer) + target_lists +
+                        (copied ? (size_t)target->size : fs_layout_list_bytes(local));
+    struct fs_rdma_transfer *made = fs_realloc(NULL, 1, size);
+    const int64_t address = base + transfer->displacement;
+    *made = (struct fs_rdma_transfer){.is_put = put,
+                                      .is_copied = copied,
+                                      .low = address + target->low,
+                                      .high = address + target->high,
+                                      .held = (int64_t)size};
+    held += made->held;
+    fs_layout_copy(&made->target_layout, target, made->lists);
+    fs_cursor_start(&made->target, (void *)address, &made->target_layout);
+
+    fs_offset *rest = made->lists + target_lists / sizeof(fs_offset);
+    const void *memory = put ? transfer->source : transfer->result;
+    if (copied) {
+        fs_layout_contiguous(&made->local_layout, target->size);
+        fs_apply(fs_kernel_copy(), NULL, rest, &made->local_layout, memory, local);
+    } else {
+        fs_layout_copy(&made->local_layout, local, rest);
+    }
+    fs_cursor_start(&made->local, copied ? rest : memory, &made->local_layout);
+    return made;
+}
+
+struct fs_rdma_transfer *fs_rdma_plan(struct fs_peer *peer, struct fs_window *window,
+                                      const struct fs_transfer *transfer, bool guarded)
+{
+    const struct fs_layout *local =
+        transfer->action == FS_PUT ? transfer->source_layout : transfer->result_layout;
+    const bool suits = suits_adapter(transfer, local);
+    int64_t low, high;
+    /* A dynamic window may have a million regions, so only those that would gain are registered. */
+    if ((!suits && window->memory == FS_DYNAMIC) ||
+        __builtin_add_overflow(transfer->displacement, transfer->target->low, &low) ||
+        __builtin_add_overflow(transfer->displacement, transfer->target->high, &high) || low < 0)
+        return NULL;
+    struct fs_key *key = fs_keys_find(peer, fs_engine_window(window), low);
+    if (!key)
+        ask_for_key(peer, fs_engine_window(window), transfer->rank, low);
+    if (!suits || guarded || !key || !key->handle || high > key->range.end ||
+        (transfer->target->size < fs_rdma->threshold && !can_start_now(peer, transfer)))
+        return NULL;
+    struct fs_rdma_transfer *made = describe(transfer, window->member[transfer->rank].base, local);
+    made->pending.peer = peer->id;
+    made->key = key;
+    key->users++;
+    return made;
+}
+
+/* A transfer must follow one that the caller has seen complete, and one whose bytes it shares
+ * unless both only read them. */
+static bool must_wait(const struct fs_peer *peer, const struct fs_rdma_transfer *later)
+{
+    int count = 0;
+    const struct fs_rdma_transfer *earlier;
+    STAILQ_FOREACH(earlier, &peer->in_flight, link) {
+        const bool overlaps = earlier->low < later->high && later->low < earlier->high;
+        if (++count == MOST_TRANSFERS || earlier->is_copied ||
+            (overlaps && (earlier->is_put || later->is_put)))
+            return true;
+    }
+    return false;
+}
+
+static bool start(struct fs_peer *peer, struct fs_rdma_transfer *transfer)
+{
+    if (!batches_have_ended(peer)) {
+        if (peer->asked.ticket < peer->encoded)
+            fs_batch_send(peer, true);
+        return false;
+    }
+    if (must_wait(peer, transfer))
+        return false;
+    fs_progress_take_over();
+    STAILQ_INSERT_TAIL(&peer->in_flight, transfer, link);
+    fs_wire_sent.rdma_transfers++;
+    fs_wire_sent.rdma_bytes += transfer->target.left;
+    return transfer->is_started = true;
+}
+
+bool fs_rdma_post(struct fs_peer *peer, struct fs_rdma_transfer *transfer)
+{
+    if (!transfer->is_started && !start(peer, transfer))
+        return false;
+    while (transfer->target.left > 0) {
+        if (transfer->pending.count >= MOST_OPERATIONS)
+            return false;
+        const struct fs_strip there = fs_cursor_peek(&transfer->target);
+        const struct fs_strip here = fs_cursor_peek(&transfer->local);
+        const int64_t bytes = fs_min(there.run, here.run);
+        (transfer->is_put ? fs_rdma->put : fs_rdma->get)(&transfer->pending, fs_row(&here.rows, 0),
+                                                         bytes, (intptr_t)fs_row(&there.rows, 0),
+                                                         transfer->key->handle);
+        fs_cursor_pass(&transfer->target, bytes, 1);
+        fs_cursor_pass(&transfer->local, bytes, 1);
+    }
+    if (transfer->is_put)
+        fs_rdma->flush(&transfer->pending);
+    /* No batch is needed to carry this ticket, or to ask for its acknowledgement. */
+    peer->encoded = peer->sent = peer->asked.ticket = transfer->ticket;
+    return transfer->is_posted = true;
+}
+
+bool fs_rdma_retire(struct fs_peer *peer)
+{
+    bool any = false;
+    for (struct fs_rdma_transfer *oldest; (oldest = STAILQ_FIRST(&peer->in_flight)) &&
+                                          oldest->is_posted && oldest->pending.count == 0;
+         any = true) {
+        STAILQ_REMOVE_HEAD(&peer->in_flight, link);
+        peer->acknowledged.ticket = oldest->ticket;
+        held -= oldest->held;
+        fs_keys_release(oldest->key);
+        free(oldest);
+    }
+    return any;
+}

@@ -1,0 +1,173 @@
+/* A message that is next in its lane is delivered from UCX's own buffer, inside UCX's callback. Any
+ * other is copied and held; the senders' credits bound how much that is. A bulk message is one that
+ * comes by rendezvous, so only its announcement is held, and its data lands in place. */
+#include "mpi_shim/engine/wire/ucx/inbox.h"
+
+#include "mpi_shim/runtime/job.h"
+#include "mpi_shim/runtime/log.h"
+#include "mpi_shim/runtime/report.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct fs_ucx_arrival {
+    struct fs_ucx_arrival *next;
+    uint32_t sequence;
+    void *rendezvous; /* UCX's handle on a bulk message, or null */
+    int64_t bytes;
+    char data[];
+};
+
+static fs_deliver *deliver;
+static LIST_HEAD(, fs_ucx_connection) holding;
+static int landing;
+
+static bool precedes(uint32_t sequence, uint32_t other) { return (int32_t)(sequence - other) < 0; }
+
+static void hold(struct fs_ucx_connection *connection, struct fs_ucx_lane *lane,
+                 struct fs_ucx_arrival *arrival)
+{
+    struct fs_ucx_arrival **link = &lane->held;
+    if (lane->held && precedes(lane->last_held->sequence, arrival->sequence))
+        link = &lane->last_held->next;
+    while (*link && precedes((*link)->sequence, arrival->sequence))
+        link = &(*link)->next;
+    arrival->next = *link;
+    *link = arrival;
+    if (!arrival->next)
+        lane->last_held = arrival;
+    if (!connection->holding)
+        LIST_INSERT_HEAD(&holding, connection, holding_link);
+    connection->holding = true;
+}
+
+static ucs_status_t arrive(void *unused, const void *header, size_t header_bytes, void *data,
+                           size_t bytes, const ucp_am_recv_param_t *parameters)
+{
+    (void)unused;
+    struct fs_ucx_envelope envelope = {.key = ~fs_job.key};
+    if (header_bytes == sizeof envelope)
+        memcpy(&envelope, header, sizeof envelope);
+    if (!deliver || envelope.key != fs_job.key || envelope.peer >= fs_job.size ||
+        !fs_ucx_has_address(envelope.peer)) {
+        fs_debug(WIRE, "dropping a message of %zu bytes that is not this job's", bytes);
+        return UCS_OK;
+    }
+    struct fs_ucx_connection *connection = fs_ucx_connection(envelope.peer);
+    struct fs_ucx_lane *lane = &connection->lanes[envelope.lane];
+    const bool bulk = parameters->recv_attr & UCP_AM_RECV_ATTR_FLAG_RNDV;
+    /* Delivering may send a reply, and no endpoint for that can be made in here. */
+    if (!bulk && envelope.sequence == lane->taken && connection->endpoint &&
+        deliver(envelope.lane, envelope.peer, data, (int64_t)bytes)) {
+        lane->taken++;
+        return UCS_OK;
+    }
+    struct fs_ucx_arrival *arrival = fs_realloc(NULL, 1, sizeof *arrival + (bulk ? 0 : bytes));
+    *arrival = (struct fs_ucx_arrival){NULL, envelope.sequence, bulk ? data : NULL, (int64_t)bytes};
+    if (!bulk)
+        memcpy(arrival->data, data, bytes);
+    hold(connection, lane, arrival);
+    return bulk ? UCS_INPROGRESS : UCS_OK;
+}
+
+void fs_ucx_inbox_open(fs_deliver *handler)
+{
+    deliver = handler;
+    const ucp_am_handler_param_t parameters = {.field_mask = UCP_AM_HANDLER_PARAM_FIELD_ID |
+                                                             UCP_AM_HANDLER_PARAM_FIELD_FLAGS |
+                                                             UCP_AM_HANDLER_PARAM_FIELD_CB,
+                                               .id = FS_UCX_ACTIVE_MESSAGE,
+                                               .flags = UCP_AM_FLAG_WHOLE_MSG,
+                                               .cb = arrive};
+    ucx.ucp_worker_set_am_recv_handler(fs_ucx_worker.handle, &parameters);
+}
+
+void fs_ucx_inbox_close(void)
+{
+    deliver = NULL;
+    for (struct fs_ucx_connection *connection; (connection = LIST_FIRST(&holding));) {
+        for (struct fs_ucx_lane *lane = connection->lanes; lane < connection->lanes + FS_LANES;
+             lane++)
+            for (struct fs_ucx_arrival *arrival; (arrival = lane->held); free(arrival))
+                lane->held = arrival->next;
+        LIST_REMOVE(connection, holding_link);
+    }
+}
+
+void fs_ucx_bulk_receive(enum fs_lane lane, int peer, void *memory, int bytes, bool *done)
+{
+    struct fs_ucx_lane *posted = &fs_ucx_connection(peer)->lanes[lane];
+    posted->bulk.memory = memory;
+    posted->bulk.bytes = bytes;
+    posted->bulk.done = done;
+    posted->bulk.peer = peer;
+    *done = false;
+}
+
+static void end_landing(struct fs_ucx_lane *lane, ucs_status_t status)
+{
+    if (status != UCS_OK)
+        fs_ucx_connection_failed(lane->bulk.peer, status);
+    *lane->bulk.done = true;
+    lane->bulk.done = NULL;
+    landing--;
+}
+
+static void on_landed(void *request, ucs_status_t status, size_t bytes, void *lane)
+{
+    (void)bytes;
+    ucx.ucp_request_free(request);
+    end_landing(lane, status);
+}
+
+static void land(int peer, struct fs_ucx_lane *lane, const struct fs_ucx_arrival *arrival)
+{
+    if (!lane->bulk.done || lane->bulk.bytes != arrival->bytes)
+        fs_die("rank %d sent a bulk message that no record announced; check that all ranks run the "
+               "same Farside",
+               peer);
+    const ucp_request_param_t parameters = {.op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK |
+                                                            UCP_OP_ATTR_FIELD_USER_DATA,
+                                            .cb.recv_am = on_landed,
+                                            .user_data = lane};
+    landing++;
+    void *request = ucx.ucp_am_recv_data_nbx(fs_ucx_worker.handle, arrival->rendezvous,
+                                             lane->bulk.memory, arrival->bytes, &parameters);
+    if (!UCS_PTR_IS_PTR(request))
+        end_landing(lane, UCS_PTR_STATUS(request));
+}
+
+static bool offer_lane(struct fs_ucx_connection *connection, enum fs_lane which)
+{
+    struct fs_ucx_lane *lane = &connection->lanes[which];
+    const uint32_t before = lane->taken;
+    for (struct fs_ucx_arrival *arrival; (arrival = lane->held) && arrival->sequence == lane->taken;
+         free(arrival)) {
+        if (arrival->rendezvous)
+            land(connection->peer, lane, arrival);
+        else if (!deliver(which, connection->peer, arrival->data, arrival->bytes))
+            break;
+        lane->taken++;
+        lane->held = arrival->next;
+    }
+    return lane->taken != before;
+}
+
+bool fs_ucx_inbox_offer(void)
+{
+    bool any = false;
+    for (struct fs_ucx_connection *connection = LIST_FIRST(&holding), *next; connection;
+         connection = next) {
+        next = LIST_NEXT(connection, holding_link);
+        fs_ucx_connect(connection);
+        any |= offer_lane(connection, FS_REPLIES);
+        any |= offer_lane(connection, FS_BATCHES);
+        connection->holding =
+            connection->lanes[FS_REPLIES].held || connection->lanes[FS_BATCHES].held;
+        if (!connection->holding)
+            LIST_REMOVE(connection, holding_link);
+    }
+    return any;
+}
+
+bool fs_ucx_inbox_is_busy(void) { return landing > 0 || !LIST_EMPTY(&holding); }

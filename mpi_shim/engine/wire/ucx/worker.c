@@ -1,0 +1,154 @@
+/* Configures UCX for the wire, and creates the context and the worker. */
+#include "mpi_shim/engine/wire/ucx/worker.h"
+
+#include "mpi_shim/runtime/job.h"
+#include "mpi_shim/runtime/progress.h"
+#include "mpi_shim/runtime/settings.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct fs_ucx_worker fs_ucx_worker;
+
+/* From this version on, a transport's setting is modified under its full name. */
+enum { FIRST_WITH_PREFIXES = 117 };
+
+static bool is_set_by_user(const char *prefix, const char *name)
+{
+    char variable[64];
+    snprintf(variable, sizeof variable, "UCX_%s%s", prefix, name);
+    return getenv(variable) != NULL;
+}
+
+/* A setting that this version or build of UCX lacks is passed over. */
+static void prefer(ucp_config_t *config, const char *prefix, const char *name, const char *value)
+{
+    char full[64];
+    snprintf(full, sizeof full, "%s%s", fs_ucx_version() < FIRST_WITH_PREFIXES ? "" : prefix, name);
+    if (!is_set_by_user(prefix, name))
+        ucx.ucp_config_modify(config, full, value);
+}
+
+static void configure(ucp_config_t *config, struct fs_ucx_plan plan)
+{
+    if (plan.overrides || !is_set_by_user("", "TLS"))
+        ucx.ucp_config_modify(config, "TLS", plan.transports);
+    if (plan.overrides || !is_set_by_user("", "NET_DEVICES"))
+        ucx.ucp_config_modify(config, "NET_DEVICES", plan.devices);
+    /* The wire says for each message whether it is eager, and needs both kinds. */
+    ucx.ucp_config_modify(config, "RNDV_THRESH", "auto");
+    /* Checking on idle peers would wake the thread. The launcher notices their death. */
+    prefer(config, "", "KEEPALIVE_INTERVAL", "inf");
+
+    /* A message in several segments costs an allocation and a copy to put together. */
+    char segment[16];
+    snprintf(segment, sizeof segment, "%d", FS_UCX_MESSAGE_BYTES + 256);
+    if (!is_set_by_user("TCP_", "TX_SEG_SIZE") && !is_set_by_user("TCP_", "RX_SEG_SIZE")) {
+        prefer(config, "TCP_", "TX_SEG_SIZE", segment);
+        prefer(config, "TCP_", "RX_SEG_SIZE", segment);
+    }
+    /* Connecting to a host that is silent must not block. */
+    prefer(config, "TCP_", "CONN_NB", "y");
+
+    /* A cache of registrations would keep a freed window's key alive, and needs hooks in the
+     * program's memory calls. Without one, a copy is cheaper than registering a caller's buffer. */
+    ucx.ucp_config_modify(config, "RCACHE_ENABLE", "n");
+    if (fs_ucx_version() < FIRST_WITH_PREFIXES)
+        ucx.ucp_config_modify(config, "REG_METHODS", "direct");
+    if (fs_job.rdma)
+        prefer(config, "", "ZCOPY_THRESH", "inf");
+}
+
+static bool succeeds(ucs_status_t status, const char *what)
+{
+    return status == UCS_OK || fs_ucx_fail("cannot %s (%s)", what, ucx.ucs_status_string(status));
+}
+
+static bool open_context(struct fs_ucx_plan plan)
+{
+    ucp_config_t *config;
+    if (!succeeds(ucx.ucp_config_read(NULL, NULL, &config), "read the UCX_ settings"))
+        return false;
+    configure(config, plan);
+    fs_ucx_worker.has_rma = fs_settings.rdma_threshold == FS_AUTO ? fs_job.rdma && fs_job.hosts > 1
+                                                                  : fs_settings.rdma_threshold > 0;
+    const ucp_params_t parameters = {.field_mask = UCP_PARAM_FIELD_FEATURES |
+                                                   UCP_PARAM_FIELD_ESTIMATED_NUM_EPS,
+                                     .features = UCP_FEATURE_AM | UCP_FEATURE_WAKEUP |
+                                                 (fs_ucx_worker.has_rma ? UCP_FEATURE_RMA : 0),
+                                     .estimated_num_eps = fs_job.size};
+    /* The copy in use may be older than our headers, and would warn of that. */
+    const unsigned version = fs_ucx_version();
+    const ucs_status_t status = ucx.ucp_init_version(version / 100, version % 100, &parameters,
+                                                     config, &fs_ucx_worker.context);
+    ucx.ucp_config_release(config);
+    return succeeds(status, "start UCX");
+}
+
+/* UCX 1.13 tells which transports it has only in a text, with a line such as
+ * "# resource 0 : md 0 dev 0 flags -- tcp/eth0" for each. */
+static void note_transports(void)
+{
+    char *text = NULL, *list = fs_ucx_worker.transports, name[64];
+    size_t bytes;
+    FILE *stream = open_memstream(&text, &bytes);
+    if (!stream)
+        return;
+    ucx.ucp_context_print_info(fs_ucx_worker.context, stream);
+    fclose(stream);
+    for (const char *line = text; (line = strstr(line, " flags ")); line++) {
+        if (sscanf(line, " flags %*s %63s", name) != 1 || strncmp(name, "self/", 5) == 0)
+            continue;
+        const size_t used = strlen(list);
+        snprintf(list + used, sizeof fs_ucx_worker.transports - used, "%s%s", used ? " " : "",
+                 name);
+        /* An adapter's devices, and no others, are named with their port. */
+        fs_ucx_worker.has_adapter |= strchr(name, ':') != NULL;
+    }
+    free(text);
+}
+
+static bool open_worker(void)
+{
+    struct fs_ucx_worker *worker = &fs_ucx_worker;
+    const ucp_worker_params_t parameters = {.field_mask = UCP_WORKER_PARAM_FIELD_THREAD_MODE,
+                                            .thread_mode = UCS_THREAD_MODE_SERIALIZED};
+    ucp_worker_attr_t attributes = {.field_mask = UCP_WORKER_ATTR_FIELD_ADDRESS};
+    if (!succeeds(ucx.ucp_worker_create(worker->context, &parameters, &worker->handle),
+                  "create a UCX worker") ||
+        !succeeds(ucx.ucp_worker_query(worker->handle, &attributes), "get a UCX address"))
+        return false;
+    worker->address = attributes.address;
+    worker->address_bytes = attributes.address_length;
+    note_transports();
+    return succeeds(ucx.ucp_worker_get_efd(worker->handle, &worker->descriptor),
+                    "get a descriptor to sleep on");
+}
+
+bool fs_ucx_worker_open(struct fs_ucx_plan plan)
+{
+    if (!fs_ucx_load())
+        return false;
+    /* UCX starts a thread of its own, which inherits this one's mask. */
+    sigset_t before;
+    fs_block_signals(&before);
+    fs_ucx_hush(true);
+    const bool open = open_context(plan) && open_worker();
+    if (!open)
+        fs_ucx_worker_close();
+    fs_ucx_hush(false);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return open;
+}
+
+void fs_ucx_worker_close(void)
+{
+    const struct fs_ucx_worker worker = fs_ucx_worker;
+    if (worker.address)
+        ucx.ucp_worker_release_address(worker.handle, worker.address);
+    if (worker.handle)
+        ucx.ucp_worker_destroy(worker.handle);
+    if (worker.context)
+        ucx.ucp_cleanup(worker.context);
+    fs_ucx_worker = (struct fs_ucx_worker){0};
+}
