@@ -10,6 +10,7 @@ farside_bench_SOURCES = \
 	benchmarks/core/report.c benchmarks/core/report.h \
 	benchmarks/core/status.c benchmarks/core/status.h \
 	benchmarks/programs/allocation.c \
+	benchmarks/programs/at_work.c \
 	benchmarks/programs/catalog.c benchmarks/programs/catalog.h \
 	benchmarks/programs/contiguous.c \
 	benchmarks/programs/counters.c \

@@ -21,6 +21,7 @@ QUICK = [
     "message-rate --sizes 8,512 --samples 5",
     "contention --samples 5",
     "busy-target --milliseconds 20 --samples 3",
+    "at-work --milliseconds 40 --samples 5",
     "allocation --sizes 64,4K,1M --samples 5",
     "live-allocations --live 1,30,300 --samples 5",
     "mpi-lock --sizes 8,64K --samples 5",

@@ -42,8 +42,12 @@ static void run(const Benchmark *benchmark)
         job_refuse("%s needs at least 2 ranks; start it with `mpiexec -n 2`, from the MPI library "
                    "that it was built for",
                    benchmark->name);
-    if (!benchmark->without_armci)
+    if (!benchmark->without_armci) {
+        /* A table is for people, who need to know which path its figures are for. */
+        if (option_number(OPTION_FORMAT) == FORMAT_TABLE)
+            setenv("FARSIDE_VERBOSE", "1", false);
         ARMCI_Init();
+    }
     report_begin(benchmark);
     benchmark->run();
 }

@@ -9,6 +9,7 @@ extern const Benchmark strided_put, strided_get, strided_acc, strided_put_3d, st
 extern const Benchmark latency, bandwidth;
 extern const Benchmark vector, message_rate;
 extern const Benchmark contention, busy_target;
+extern const Benchmark at_work;
 extern const Benchmark overlap;
 extern const Benchmark allocation, live_allocations;
 extern const Benchmark live_blocks;

@@ -54,7 +54,11 @@ void fs_progress_add_listener(const struct fs_listener *added) { listener = adde
 
 void fs_progress_set_idle_work(bool (*run)(void)) { idle_work = run; }
 
-bool fs_progress_is_needed(void) { return listener || (policy && !(running && poller.arm)); }
+bool fs_progress_is_needed(void)
+{
+    const struct fs_listener *also = listener;
+    return (policy && !(running && poller.arm)) || (also && also->is_wanted());
+}
 
 void fs_progress_take_over(void)
 {

@@ -39,13 +39,14 @@ void fs_block_signals(sigset_t *before);
 struct fs_listener {
     void (*listen)(int change); /* by 1 as a wait starts, and by -1 as it ends */
     bool (*serve)(void);        /* returns whether there was any */
+    bool (*is_wanted)(void);    /* whether some is likely soon; asked once for each receive */
 };
 void fs_progress_add_listener(const struct fs_listener *added);
 
 /* Work for callers whose wait has grown long. It returns whether there was any. */
 void fs_progress_set_idle_work(bool (*run)(void));
 
-/* Whether other ranks gain from this one's polling. */
+/* Whether other ranks gain if this one polls while it waits in a receive. */
 bool fs_progress_is_needed(void);
 void fs_progress_poll(void);
 /* For calls that need no progress themselves: serves other nodes, if that is due. */

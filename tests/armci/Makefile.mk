@@ -11,7 +11,7 @@ tests_armci_steps_SOURCES = tests/armci/steps.c tests/armci/steps.h tests/armci/
 	tests/armci/ordering.c tests/armci/progress.c tests/armci/reductions.c \
 	tests/armci/reference.c tests/armci/scopes.h tests/armci/shortages.c tests/armci/threads.c \
 	tests/armci/transfer.h tests/armci/trial.c tests/armci/trial.h tests/armci/vectors.c \
-	tests/armci/volume.c tests/armci/aliasing.c
+	tests/armci/volume.c tests/armci/aliasing.c tests/armci/wire.c
 tests_armci_steps_LDADD = tests/armci/libsupport.la $(ARMCI_TEST_LIBS)
 tests_armci_steps_LDFLAGS = $(TEST_LINK)
 

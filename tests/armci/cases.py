@@ -29,10 +29,14 @@ def features() -> Iterator[Job]:
         (MIXED.tiny(), 4, 2),
         (TWO_HOSTS.tiny(), 2, 1),
         (TWO_HOSTS.tiny(), 4, 2),
+        (MESSAGES.on_mpi(), 2, 1),
+        (TWO_HOSTS.tiny().on_mpi(), 4, 2),
+        (TWO_HOSTS.by_rdma(), 2, 1),
+        (MIXED.tiny().by_rdma(), 4, 2),
     ]:
         native = place in (NATIVE, NATIVE_HOSTS)
         more = "" if native else "flags_seen_by_spinning"
-        if (place, ranks) in [(SHARED, 2), (MESSAGES, 2), (MIXED, 3), (TWO_HOSTS, 2)]:
+        if not native and not place.delays and (ranks == 2 or (place, ranks) == (MIXED, 3)):
             more += f" {BUSY_TARGETS}"
         if not native:
             more += " no_thread" if place is SHARED else " one_thread"
@@ -49,23 +53,28 @@ def features() -> Iterator[Job]:
 
 def progress() -> Iterator[Job]:
     steps = f"mpi_init_single init {BUSY_TARGETS} finish"
-    yield script("busy targets at MPI_THREAD_SINGLE", steps, 2, MESSAGES)
+    for place in (MESSAGES, MESSAGES.on_mpi()):
+        yield script("busy targets at MPI_THREAD_SINGLE", steps, 2, place)
     steps = "no_thread calls_return_before_target_answers traffic mutexes_exclude"
-    yield running("overlap", steps, 2, MESSAGES).given(FARSIDE_PROGRESS="none")
+    for place in (MESSAGES, MESSAGES.on_mpi()):
+        yield running("overlap", steps, 2, place).given(FARSIDE_PROGRESS="none")
 
     steps = "mpi_init_unwrapped init no_thread traffic finish"
-    job = script("level not raised", steps, 2, MESSAGES)
+    job = script("level not raised", steps, 2, MESSAGES.on_mpi())
     yield replace(job, expect=in_any_order("^farside: .*MPI_THREAD_MULTIPLE"))
-    yield script("level left alone", "mpi_init level_is_single init traffic finish", 2, NATIVE)
+    for place in (NATIVE, SHARED.on_ucx(), TWO_HOSTS.on_ucx()):
+        yield script("level left alone", "mpi_init level_is_single init traffic finish", 2, place)
+    steps = "mpi_init_unwrapped init one_thread target_computes finish"
+    yield script("a thread at any level", steps, 2, MESSAGES.on_ucx())
 
     for label, libraries in [("before", [TOOL]), ("after", [".libs/libarmci.so", TOOL])]:
-        job = running(f"PMPI tool {label} us", "one_thread target_in_barrier", 2, MESSAGES)
+        job = running(f"PMPI tool {label} us", "one_thread target_in_barrier", 2, MESSAGES.on_mpi())
         yield replace(job, libraries=libraries, expect=in_any_order("the tool saw MPI start"))
 
 
 def life_cycles() -> Iterator[Job]:
     steps = "mpi_init nested_inits repeated_inits sub_communicators no_thread verdict mpi_finalize"
-    for place in (SHARED, MIXED, NATIVE, TWO_HOSTS):
+    for place in (SHARED, MIXED, NATIVE, TWO_HOSTS, MIXED.on_mpi()):
         yield script("restarts", steps, 4, place)
     for label, steps in [
         ("ARMCI starts MPI", "init_args target_in_barrier verdict finalize"),
@@ -101,9 +110,13 @@ def random_programs() -> Iterator[Job]:
     yield random_program(NATIVE_HOSTS, 4, 1, 5_000)
     yield random_program(TWO_HOSTS, 4, 1, 20_000)
     yield random_program(MIXED.tiny(), 4, 1, 10_000)
+    yield random_program(MIXED.on_mpi(), 4, 1, 20_000)
+    yield random_program(TWO_HOSTS.by_rdma(), 4, 1, 20_000)
+    yield random_program(MESSAGES.tiny().by_rdma(), 2, 2, 6_000)
     yield random_program(SHARED, 2, 3, 60_000)
     yield random_program(MIXED, 3, 2, 20_000)
     yield random_program(MESSAGES.tiny(), 2, 2, 6_000)
+    yield random_program(MESSAGES.tiny().on_mpi(), 2, 2, 6_000)
     yield random_program(NATIVE, 2, 2, 30_000)
 
     for fault, finding in [

@@ -56,6 +56,8 @@ def on_both_paths() -> Iterator[Job]:
 def elsewhere() -> Iterator[Job]:
     for place, side in [(TWO_HOSTS, "1024"), (NATIVE, "1024"), (MESSAGES.tiny(), "256")]:
         yield running("mutual patches", "mutual_patches", 2, place).given(TEST_SIDE=side)
+    yield running("mutual patches", "mutual_patches", 2, MESSAGES.on_mpi())
+    yield running("large flood", "flood_a_sleeper", 4, MESSAGES.on_mpi())
     for place in (SHARED, MESSAGES, NATIVE):
         yield running("long scaled sums", "long_scaled_sums", 2, place)
     job = running("large flood with no thread", "flood_a_sleeper", 3, MESSAGES)
@@ -95,7 +97,8 @@ def shortages() -> Iterator[Job]:
     job = running("too many mutexes", "hold_too_many_mutexes")
     yield job.failing("^holding the most\nfarside: rank 0: ARMCI_Lock: .* 16384 mutexes")
 
-    job = script("no threads", "mpi_init refuse_threads init traffic finish", 2, MESSAGES)
+    steps = "mpi_init refuse_threads init traffic finish"
+    job = script("no threads", steps, 2, MESSAGES.on_mpi())
     yield replace(job, expect=in_any_order("^farside: .*cannot start the progress thread"))
 
 

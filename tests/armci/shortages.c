@@ -19,8 +19,11 @@ void limit_address_space(void) { limit(RLIMIT_AS, 4 * GIB); }
 /* As `ulimit -f` would, which also bounds a memfd. */
 void limit_file_size(void) { limit(RLIMIT_FSIZE, 16 * MIB); }
 
+/* As `ulimit -l` would. */
+void limit_locked_memory(void) { limit(RLIMIT_MEMLOCK, 1 * MIB); }
+
 /* MPI connects lazily, and is not the one under test. */
-static void connect_everyone(void)
+void connect_everyone(void)
 {
     enum { BYTES = 64 * KIB };
     char *buffer = test_alloc((size_t)test_ranks * BYTES);

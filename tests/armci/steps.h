@@ -62,7 +62,11 @@
     X(allocate_and_free) X(freed_memory_returns) X(impossible_allocations) \
     X(shared_memory_is_private) X(allocations_to_the_limit) \
     /* shortages.c */ X(limit_descriptors) X(use_up_descriptors) X(limit_address_space) \
-    X(squeeze_address_space) X(limit_file_size) X(refuse_threads)
+    X(squeeze_address_space) X(limit_file_size) X(refuse_threads) X(connect_everyone) \
+    X(limit_locked_memory) \
+    /* wire.c */ X(change_host) X(set_signal_handlers) X(signal_handlers_survive) \
+    X(note_descriptors) X(hang_up_the_wire) X(a_stopped_target_is_reached) \
+    X(blocks_in_the_same_place)
 
 #define DECLARE_STEP(name) void name(void);
 FEATURES(DECLARE_STEP)

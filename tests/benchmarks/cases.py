@@ -30,6 +30,10 @@ SMALL = {
     "message-rate": (f"--burst 5 --sizes 8 {BRIEF}", ["5x8"]),
     "contention": (BRIEF, COUNTERS),
     "busy-target": ("--milliseconds 1 --samples 1", COUNTERS),
+    "at-work": (
+        "--milliseconds 1 --samples 1",
+        ["get/200us", "get/2ms", "get/allreduce", "task/200us", "task/2ms"],
+    ),
     "overlap": (f"--sizes 1K {BRIEF}", ["put/1K", "get/1K"]),
     "live-allocations": (f"--live 1,20,4 {BRIEF}", ["1", "20", "4"]),
     "live-blocks": (f"--live 1,300,40 {BRIEF}", ["1", "300", "40"]),

@@ -34,10 +34,10 @@ struct fs_buffer *fs_buffer_take(enum fs_lane lane, int peer)
 
 void fs_buffers_free(void) { mock_discard_sent(); }
 
-static int64_t start(fs_deliver *deliver)
+static struct fs_wire_sizes start(fs_deliver *deliver, int64_t most)
 {
     (void)deliver;
-    return fs_buffer_bytes / 2;
+    return (struct fs_wire_sizes){most, most / 2, most};
 }
 
 static bool progress(void) { return false; }
@@ -68,6 +68,32 @@ static void bulk_receive(enum fs_lane lane, int peer, void *memory, int bytes, b
     *done = true;
 }
 
+/* Registering gives a peer the whole range, so all of it must be a window's. */
+static bool pin(void *memory, int64_t bytes, struct fs_pinned *pinned)
+{
+    bool done;
+    bulk_send(FS_REPLIES, 0, memory, (int)bytes, &done);
+    *pinned = (struct fs_pinned){malloc(1), bytes, .key_bytes = FS_LARGEST_PACKED_KEY / 2};
+    return true;
+}
+
+static void unpin(struct fs_pinned *pinned) { free(pinned->handle); }
+
+static void *unpack_key(int peer, const char *packed, int bytes)
+{
+    (void)peer;
+    assert(bytes <= FS_LARGEST_PACKED_KEY);
+    return memcpy(malloc(bytes), packed, bytes);
+}
+
+/* No row is long enough for it, so it only ever exchanges keys. */
+static const struct fs_rdma_ops *rdma(void)
+{
+    static const struct fs_rdma_ops operations = {INT64_MAX, .pin = pin, .unpin = unpin,
+                                                  .unpack_key = unpack_key, .free_key = free};
+    return &operations;
+}
+
 void mock_start(void)
 {
     static const struct fs_wire wire = {.name = "mock",
@@ -75,7 +101,8 @@ void mock_start(void)
                                         .progress = progress,
                                         .send = keep,
                                         .bulk_send = bulk_send,
-                                        .bulk_receive = bulk_receive};
+                                        .bulk_receive = bulk_receive,
+                                        .rdma = rdma};
     fs_lock_order_enter(FS_STREAM_LOCK);
     fs_settings.buffer_size = 1024;
     fs_wire_start(&wire, NULL);

@@ -69,6 +69,8 @@ static void issue(int window, struct fs_transfer transfer, int flags)
         record((struct step){STEP_EXPECT, shape, 0}, "");
     }
     fs_send_transfer(peer, &windows[window].common, &transfer, ++ticket, flags);
+    if (peer->key_wanted_for)
+        record((struct step){STEP_ASK_KEY, window, 0}, "");
 }
 
 static void issue_alone(int window, struct fs_transfer transfer)
@@ -112,6 +114,7 @@ static void epochs(const struct fs_layout *target)
     send_record(FS_WIRE_UNLOCK, FS_SHARED, 0, FS_WIRE_GUARDED);
     send_record(FS_WIRE_UNLOCK, FS_EXCLUSIVE, 0, 0);
     send_record(FS_WIRE_SIGNAL, 0, FS_SIGNAL_POST, 0);
+    send_record(FS_WIRE_REVOKE, 0, 0, 0);
     end();
 }
 

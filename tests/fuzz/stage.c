@@ -3,6 +3,8 @@
 
 #include "mpi_shim/engine/memory/regions.h"
 #include "mpi_shim/engine/remote/fetch.h"
+#include "mpi_shim/engine/remote/keys.h"
+#include "mpi_shim/engine/remote/registry.h"
 #include "mpi_shim/engine/remote/reply.h"
 #include "mpi_shim/engine/remote/serve.h"
 #include "tests/fuzz/mock_wire.h"
@@ -143,6 +145,8 @@ void stage_end(struct fs_peer *peer)
     fs_reply_send(peer);
     drain_fetches(peer);
     mock_discard_sent();
+    fs_exposed_visit(fs_keys_drop_window);
+    fs_exposed_visit(fs_registry_drop_window);
     fs_peers_stop();
     assert(fs_fetch_held() == 0 && mock_buffers_out == 0);
 }

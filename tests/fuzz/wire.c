@@ -25,7 +25,9 @@ static void expect_results(struct fs_peer *peer, int argument)
 bool take_step(struct fs_peer *peer, struct step step, const void *message)
 {
     /* A copy of the exact size, so that reading past its end is caught. */
-    char *copy = memcpy(malloc(step.bytes), message, step.bytes);
+    const int misalignment = step.argument % 8; /* UCX hands messages over at any address */
+    char *block = malloc(misalignment + step.bytes);
+    char *copy = memcpy(block + misalignment, message, step.bytes);
     bool accepted = true;
     switch (step.kind % STEP_KINDS) {
     case STEP_BATCH:
@@ -37,11 +39,14 @@ bool take_step(struct fs_peer *peer, struct step step, const void *message)
     case STEP_EXPECT:
         expect_results(peer, step.argument);
         break;
+    case STEP_ASK_KEY:
+        peer->key_wanted_for = &windows[step.argument % WINDOWS];
+        break;
     default:
         mock_has_room = step.argument % 2 == 0;
         fs_serve_deferred();
     }
-    free(copy);
+    free(block);
     return accepted;
 }
 

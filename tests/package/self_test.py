@@ -52,7 +52,7 @@ def native_hang(setup: Setup) -> None:
 
 def engine_fault(setup: Setup) -> None:
     expect = r"(?s)^  large put: rank 0: .*^engine: FAILED$.*^native: right$"
-    status = sabotaged("bad-message", MESSAGES, [], expect, setup)
+    status = sabotaged("bad-message", MESSAGES.on_mpi(), [], expect, setup)
     require(status == 1, f"status {status}")
 
 
@@ -68,7 +68,9 @@ def tests() -> Iterator[Test]:
         (1, SHARED, [], both),
         (3, MIXED, [], both),
         (2, no_thread, [" Engine"], r"(?s)\A(?!.*native).*^engine: right$"),
-        (2, TWO_HOSTS, ["engine"], r"(?s)of 2 hosts.*^engine: right$"),
+        (2, TWO_HOSTS.on_ucx(), ["engine"], r"(?s)of 2 hosts.*wire: ucx over tcp.*^engine: right$"),
+        (2, TWO_HOSTS.on_mpi(), ["engine"], r"(?s)of 2 hosts.*wire: mpi .*^engine: right$"),
+        (2, MESSAGES.by_rdma(), ["engine"], r"(?s)\d+ of the transfers went by RDMA.*: right$"),
     ]:
         yield Test(f"check {place.name} x{ranks}", partial(sound, ranks, place, words, expect))
     for fault in NATIVE_FAULTS:

@@ -2,10 +2,11 @@
 
 import functools
 import os
+import platform
 import re
 import shutil
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from .model import Result, Setup, Skip, Test, execute, require
@@ -17,12 +18,27 @@ class Place:
     env: Mapping[str, str] = field(default_factory=dict)
     hosts: int = 1
     delays: bool = False
+    wire: str = ""  # a key of WIRES, or else the one that the whole run uses
+    guest: bool = False  # the hosts are in an emulator, with an RDMA adapter
 
     def tiny(self) -> "Place":
         """With the smallest buffers and credits, and random delays in the transport."""
-        return Place(f"{self.name}-tiny", {**self.env, **TINY}, self.hosts, delays=True)
+        return replace(self, name=f"{self.name}-tiny", env={**self.env, **TINY}, delays=True)
+
+    def on_mpi(self) -> "Place":
+        """On the wire of MPI messages, which is otherwise used only without UCX."""
+        return replace(self, name=f"{self.name}-mpi", wire="mpi")
+
+    def by_rdma(self) -> "Place":
+        """With the adapter's path forced on, which UCX then emulates."""
+        return replace(self, name=f"{self.name}-rdma", wire="rdma")
+
+    def on_ucx(self) -> "Place":
+        """For a test that has no meaning on the other wire."""
+        return replace(self, name=f"{self.name}-ucx", wire="ucx")
 
 
+WIRES = {"ucx": {}, "mpi": {"FARSIDE_WIRE": "mpi"}, "rdma": {"FARSIDE_RDMA_THRESHOLD": "64"}}
 TINY = {"FARSIDE_BUFFER_SIZE": "512", "FARSIDE_CREDITS": "1"}
 SHARED = Place("shared", {"FARSIDE_BACKEND": "engine"})
 MESSAGES = Place("messages", {"FARSIDE_BACKEND": "engine", "FARSIDE_RANKS_PER_NODE": "1"})
@@ -30,6 +46,7 @@ MIXED = Place("mixed", {"FARSIDE_BACKEND": "engine", "FARSIDE_RANKS_PER_NODE": "
 NATIVE = Place("native", {"FARSIDE_BACKEND": "native"})
 TWO_HOSTS = Place("two-hosts", hosts=2)
 
+GUEST_SLOWDOWN = 15
 OPEN_MPI_ENV = {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
@@ -70,6 +87,10 @@ class Job:
         pt2pt = self.place.env.get("OMPI_MCA_osc") == "pt2pt"
         if pt2pt and setup.mpi == "openmpi" and not setup.debian:
             raise Skip("Open MPI 5 has no osc/pt2pt")
+        if self.place.guest:
+            if platform.machine() != "x86_64" or not setup.debian:
+                raise Skip("the emulated adapter needs Debian's MPI on x86-64")
+            return [str(setup.source / "tests/rdma-hosts"), setup.mpiexec, str(self.ranks // 2)]
         if self.place.hosts == 2:
             if why_no_hosts():
                 raise Skip(why_no_hosts())
@@ -88,10 +109,16 @@ class Job:
         command = [*self.launcher(setup), *self.preloads(setup)]
         command += [setup.farside, "run"] if self.shim else []
         command += [str(setup.build / self.program), *self.args]
-        env = {**(OPEN_MPI_ENV if setup.mpi == "openmpi" else {}), **self.place.env, **self.env}
+        wire = self.place.wire or setup.wire
+        if wire in ("ucx", "rdma") and not setup.has_ucx:
+            raise Skip("this build has no UCX")
+        env = {**(OPEN_MPI_ENV if setup.mpi == "openmpi" else {}), **WIRES.get(wire, {})}
+        env |= {**self.place.env, **self.env}
         if setup.crowded and setup.mpi == "openmpi":
             env = {"OMPI_MCA_mpi_yield_when_idle": "1", **env}
-        result = execute(command, env, self.seconds * setup.slowdown, self.cwd, check=False)
+        seconds = self.seconds * setup.slowdown * (GUEST_SLOWDOWN if self.place.guest else 1)
+        env |= {"TEST_SECONDS": f"{seconds:.0f}"} if self.place.guest else {}
+        result = execute(command, env, seconds, self.cwd, check=False)
         require((result.status != 0) == self.fails, result)
         found = re.search(self.expect, result.output, re.MULTILINE)
         require(found, f"the output lacks /{self.expect}/\n{result}")

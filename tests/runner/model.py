@@ -37,6 +37,11 @@ class Setup:
     source: Path = SOURCE
     sanitizer: str = ""  # "address" or "thread"
     crowded: bool = False  # other jobs share the cores, so ranks that wait should yield
+    wire: str = ""  # "mpi" or "rdma", for every job whose placement names none
+
+    @property
+    def has_ucx(self) -> bool:
+        return "#define FS_UCX_FOLDER" in (self.build / "config.h").read_text()
 
     @property
     def farside(self) -> str:

@@ -25,6 +25,10 @@ EVERY_PATH = [
     (TWO_HOSTS, 4),
     (MESSAGES.tiny(), 2),
     (MIXED.tiny(), 3),
+    (MIXED.tiny().on_mpi(), 3),
+    (TWO_HOSTS.on_mpi(), 2),
+    (TWO_HOSTS.by_rdma(), 2),
+    (MIXED.tiny().by_rdma(), 3),
 ]
 
 
@@ -34,7 +38,8 @@ def features() -> Iterator[Job]:
         yield Job("tests/shim/rma", ranks, place, env=env, shim=True, seconds=120)
     yield Job("tests/shim/rma", 2, NO_ARENA, SMOKE, shim=True, label="smoke")
     waits = [*SMOKE, "the_target_waits_in_a_broadcast"]
-    yield Job("tests/shim/rma", 3, NO_THREAD, waits, shim=True, label="waiting targets")
+    for place in (NO_THREAD, NO_THREAD.on_mpi()):
+        yield Job("tests/shim/rma", 3, place, waits, shim=True, label="waiting targets")
     for ranks in (2, 3):
         yield Job("tests/shim/mailbox", ranks, shim=True)
     yield Job("tests/shim/offload", 2, SHARED, OFFLOADS, shim=True, label="on")
@@ -44,7 +49,8 @@ def features() -> Iterator[Job]:
     for method in ("kernel", "mailbox"):
         env = {"FARSIDE_PRIVATE_COPY": method, "TEST_OPERATIONS": "20000"}
         yield Job("tests/shim/model", 2, env=env, shim=True, label=f"by the {method}")
-    for place, ranks in [(SHARED, 2), (MESSAGES, 2), (MIXED.tiny(), 3), (TWO_HOSTS, 2)]:
+    wires = [(place, 2) for place in (MESSAGES, MESSAGES.on_mpi(), MESSAGES.by_rdma(), TWO_HOSTS)]
+    for place, ranks in [(SHARED, 2), (MIXED.tiny(), 3), *wires]:
         yield Job("tests/shim/threads", ranks, place, shim=True)
     for place in (SHARED, MESSAGES):
         expect = r"^farside: rank \d: MPI_Put: .* displacement 1, .* outside the 4 bytes of rank \d"

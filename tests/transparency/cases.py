@@ -13,7 +13,7 @@ from shim.loading import NO_THREAD
 
 HERE = Path(__file__).resolve().parent
 FOLDER = "tests/transparency"
-PATHS = [(SHARED, 2), (MESSAGES, 2), (MIXED, 4), (TWO_HOSTS, 2)]
+PATHS = [(SHARED, 2), (MESSAGES, 2), (MIXED, 4), (TWO_HOSTS, 2), (MESSAGES.on_mpi(), 2)]
 
 
 def under_the_shim() -> Iterator[Job]:
@@ -45,7 +45,7 @@ def with_armci() -> Iterator[Job]:
             yield Job(f"{FOLDER}/with_armci", ranks, place, [what])
     yield Job(f"{FOLDER}/with_armci", 2, NATIVE, ["fork"])
     yield Job(f"{FOLDER}/with_armci", 2, MESSAGES, ["callback"], shim=True, label="and the shim")
-    for place in (MESSAGES, TWO_HOSTS):
+    for place in (MESSAGES.on_mpi(), TWO_HOSTS.on_mpi(), TWO_HOSTS):
         yield Job(f"{FOLDER}/with_armci", 2, place, ["files"])
 
 

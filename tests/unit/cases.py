@@ -7,13 +7,15 @@ from runner import Job, Setup, Skip, Test, execute
 
 PROGRAM = "tests/unit/unit"
 PLAIN = ["layouts", "cursors", "kernels", "arena", "region_table", "choices", "topology"]
-PLAIN += ["quirks", "debug"]
+PLAIN += ["quirks", "debug", "ucx_wire"]
 WITH_MPI = ["settings", "to_mpi", "from_mpi"]
 
 
 def run(suite: str, setup: Setup) -> None:
     if "HAVE_CHECK_TRUE=''" not in (setup.build / "config.log").read_text(errors="replace"):
         raise Skip("configure did not find Check")
+    if suite == "ucx_wire" and not setup.has_ucx:
+        raise Skip("this build has no UCX")
     if suite in WITH_MPI:
         Job(PROGRAM, 1, args=[suite]).run(setup)
     else:

@@ -1,4 +1,4 @@
-/* The rules that choose a back end, a progress mode and a method. */
+/* The rules that choose a wire, a back end, a progress mode and a method. */
 #include "mpi_shim/choose.h"
 #include "mpi_shim/engine/node/tuner.h"
 #include "mpi_shim/runtime/settings.h"
@@ -17,65 +17,115 @@ static bool trial(void)
     return outcome == WORKS;
 }
 
+static const char *ucx_trial(void) { return trial() ? NULL : "no answer"; }
+
 #define AUTO FS_BACKEND_AUTO
 #define ENGINE FS_BACKEND_ENGINE
 #define NATIVE FS_BACKEND_NATIVE
+#define UCX FS_WIRE_UCX
+#define MPI FS_WIRE_MPI
 
-static const struct {
+struct rule {
     struct fs_facts facts;
     enum trial trial;
-    int backend;
+    int choice;
     const char *reason;
-} backends[] = {
-    {{AUTO, .hosts = 1, .multiple = true, .rdma = true}, NOT_RUN, ENGINE, "one host"},
-    {{AUTO, .hosts = 1}, NOT_RUN, ENGINE, "one host"},
-    {{AUTO, .hosts = 2, .multiple = true}, NOT_RUN, ENGINE, "no RDMA"},
-    {{AUTO, .hosts = 2, .multiple = true, .rdma = true}, WORKS, NATIVE, "RDMA adapter"},
-    {{AUTO, .hosts = 2, .multiple = true, .rdma = true}, FAILS, ENGINE, "failed"},
-    {{AUTO, .hosts = 2}, WORKS, NATIVE, "MPI_THREAD_MULTIPLE"},
-    {{AUTO, .hosts = 2}, FAILS, ENGINE, "failed"},
-    {{AUTO, FS_PROGRESS_NONE, .hosts = 2}, NOT_RUN, ENGINE, "no RDMA"},
-    {{ENGINE, .hosts = 2, .multiple = true, .rdma = true}, NOT_RUN, ENGINE, "FARSIDE_BACKEND"},
-    {{NATIVE, .hosts = 1}, NOT_RUN, NATIVE, "FARSIDE_BACKEND"},
+    int wire; /* the one that a back end is chosen for */
+};
+
+static struct fs_facts prepare(const struct rule *rule)
+{
+    struct fs_facts facts = rule->facts;
+    facts.ucx_trial = ucx_trial;
+    facts.native_trial = trial;
+    outcome = rule->trial;
+    trials = 0;
+    return facts;
+}
+
+static void expect_choice(const struct rule *rule, struct fs_choice choice)
+{
+    ck_assert_int_eq(choice.value, rule->choice);
+    ck_assert_int_eq(trials, outcome != NOT_RUN);
+    ck_assert_msg(strstr(choice.reason, rule->reason), "because %s", choice.reason);
+}
+
+#define TWO_HOSTS .hosts = 2, .nodes = 2
+
+static const struct rule wires[] = {
+    {{.hosts = 1, .nodes = 1}, NOT_RUN, UCX, .reason = "only if a window needs it"},
+    {{.hosts = 1, .nodes = 2, .fabric = "EFA"}, WORKS, UCX, .reason = "trial"},
+    {{TWO_HOSTS}, WORKS, UCX, .reason = "trial"},
+    {{TWO_HOSTS, .rdma = true}, WORKS, UCX, .reason = "trial"},
+    {{TWO_HOSTS}, FAILS, MPI, .reason = "no answer"},
+    {{TWO_HOSTS, .no_ucx = "not built"}, NOT_RUN, MPI, .reason = "not built"},
+    {{TWO_HOSTS, .fabric = "Slingshot"}, NOT_RUN, MPI, .reason = "Slingshot"},
+    {{TWO_HOSTS, .rdma = true, .fabric = "Omni-Path"}, NOT_RUN, MPI, .reason = "Omni-Path"},
+    {{TWO_HOSTS, .wire = UCX, .fabric = "Slingshot"}, WORKS, UCX, .reason = "FARSIDE_WIRE"},
+    {{TWO_HOSTS, .wire = MPI}, NOT_RUN, MPI, .reason = "FARSIDE_WIRE"},
+    {{NATIVE, TWO_HOSTS, .wire = UCX}, NOT_RUN, MPI, .reason = "FARSIDE_BACKEND"},
+};
+
+START_TEST(the_wire_follows_the_facts)
+{
+    const struct fs_facts facts = prepare(&wires[_i]);
+    expect_choice(&wires[_i], fs_choose_wire(&facts));
+}
+END_TEST
+
+static const struct rule backends[] = {
+    {{AUTO, .hosts = 1, .multiple = true, .rdma = true}, NOT_RUN, ENGINE, "one host", MPI},
+    {{AUTO, .hosts = 1}, NOT_RUN, ENGINE, "one host", MPI},
+    {{AUTO, TWO_HOSTS}, NOT_RUN, ENGINE, "UCX", UCX},
+    {{AUTO, TWO_HOSTS, .rdma = true}, NOT_RUN, ENGINE, "UCX", UCX},
+    {{AUTO, TWO_HOSTS, .multiple = true}, NOT_RUN, ENGINE, "no RDMA", MPI},
+    {{AUTO, TWO_HOSTS, .multiple = true, .rdma = true}, WORKS, NATIVE, "RDMA adapter", MPI},
+    {{AUTO, TWO_HOSTS, .multiple = true, .rdma = true}, FAILS, ENGINE, "failed", MPI},
+    {{AUTO, TWO_HOSTS}, WORKS, NATIVE, "MPI_THREAD_MULTIPLE", MPI},
+    {{AUTO, TWO_HOSTS}, FAILS, ENGINE, "failed", MPI},
+    {{AUTO, FS_PROGRESS_NONE, TWO_HOSTS}, NOT_RUN, ENGINE, "no RDMA", MPI},
+    {{ENGINE, TWO_HOSTS, .multiple = true, .rdma = true}, NOT_RUN, ENGINE, "FARSIDE_BACKEND", MPI},
+    {{NATIVE, .hosts = 1}, NOT_RUN, NATIVE, "FARSIDE_BACKEND", MPI},
 };
 
 START_TEST(the_back_end_follows_the_facts)
 {
-    struct fs_facts facts = backends[_i].facts;
-    facts.trial = trial;
-    outcome = backends[_i].trial;
-    trials = 0;
-    const struct fs_choice choice = fs_choose_backend(&facts);
-    ck_assert_int_eq(choice.value, backends[_i].backend);
-    ck_assert_int_eq(trials, outcome != NOT_RUN);
-    ck_assert_msg(strstr(choice.reason, backends[_i].reason), "because %s", choice.reason);
+    const struct fs_facts facts = prepare(&backends[_i]);
+    expect_choice(&backends[_i], fs_choose_backend(&facts, backends[_i].wire));
 }
 END_TEST
 
 static const struct {
-    int backend, setting;
+    int asked, backend, wire, setting;
     bool multiple, spare_core;
     int progress;
 } modes[] = {
-    {ENGINE, FS_PROGRESS_AUTO, true, true, FS_PROGRESS_SPIN},
-    {ENGINE, FS_PROGRESS_AUTO, true, false, FS_PROGRESS_THREAD},
-    {ENGINE, FS_PROGRESS_AUTO, false, true, FS_PROGRESS_NONE},
-    {ENGINE, FS_PROGRESS_THREAD, true, true, FS_PROGRESS_THREAD},
-    {ENGINE, FS_PROGRESS_SPIN, true, false, FS_PROGRESS_SPIN},
-    {ENGINE, FS_PROGRESS_SPIN, false, true, FS_PROGRESS_NONE},
-    {ENGINE, FS_PROGRESS_NONE, true, true, FS_PROGRESS_NONE},
-    {NATIVE, FS_PROGRESS_AUTO, true, true, FS_PROGRESS_NONE},
-    {NATIVE, FS_PROGRESS_THREAD, true, false, FS_PROGRESS_THREAD},
-    {NATIVE, FS_PROGRESS_THREAD, false, false, FS_PROGRESS_NONE},
+    {AUTO, ENGINE, UCX, FS_PROGRESS_AUTO, false, true, FS_PROGRESS_THREAD},
+    {AUTO, ENGINE, UCX, FS_PROGRESS_SPIN, false, false, FS_PROGRESS_SPIN},
+    {AUTO, ENGINE, UCX, FS_PROGRESS_NONE, true, true, FS_PROGRESS_NONE},
+    {AUTO, ENGINE, MPI, FS_PROGRESS_AUTO, true, true, FS_PROGRESS_SPIN},
+    {AUTO, ENGINE, MPI, FS_PROGRESS_AUTO, true, false, FS_PROGRESS_THREAD},
+    {AUTO, ENGINE, MPI, FS_PROGRESS_AUTO, false, true, FS_PROGRESS_NONE},
+    {AUTO, ENGINE, MPI, FS_PROGRESS_THREAD, true, true, FS_PROGRESS_THREAD},
+    {AUTO, ENGINE, MPI, FS_PROGRESS_SPIN, true, false, FS_PROGRESS_SPIN},
+    {AUTO, ENGINE, MPI, FS_PROGRESS_SPIN, false, true, FS_PROGRESS_NONE},
+    {AUTO, ENGINE, MPI, FS_PROGRESS_NONE, true, true, FS_PROGRESS_NONE},
+    {AUTO, NATIVE, MPI, FS_PROGRESS_AUTO, true, false, FS_PROGRESS_THREAD},
+    {AUTO, NATIVE, MPI, FS_PROGRESS_AUTO, false, false, FS_PROGRESS_NONE},
+    {NATIVE, NATIVE, MPI, FS_PROGRESS_AUTO, true, true, FS_PROGRESS_NONE},
+    {NATIVE, NATIVE, MPI, FS_PROGRESS_THREAD, true, false, FS_PROGRESS_THREAD},
+    {NATIVE, NATIVE, MPI, FS_PROGRESS_THREAD, false, false, FS_PROGRESS_NONE},
 };
 
 START_TEST(the_progress_mode_follows_the_facts)
 {
-    const struct fs_facts facts = {.progress = modes[_i].setting,
-                                   .hosts = 2,
+    const struct fs_facts facts = {.backend = modes[_i].asked,
+                                   .progress = modes[_i].setting,
+                                   TWO_HOSTS,
                                    .multiple = modes[_i].multiple,
                                    .spare_core = modes[_i].spare_core};
-    ck_assert_int_eq(fs_choose_progress(&facts, modes[_i].backend).value, modes[_i].progress);
+    ck_assert_int_eq(fs_choose_progress(&facts, modes[_i].wire, modes[_i].backend).value,
+                     modes[_i].progress);
 }
 END_TEST
 
@@ -99,6 +149,7 @@ END_TEST
 void add_choices(TCase *tests)
 {
     tcase_add_test(tests, a_tuner_follows_the_faster_way);
+    tcase_add_loop_test(tests, the_wire_follows_the_facts, 0, COUNT_OF(wires));
     tcase_add_loop_test(tests, the_back_end_follows_the_facts, 0, COUNT_OF(backends));
     tcase_add_loop_test(tests, the_progress_mode_follows_the_facts, 0, COUNT_OF(modes));
 }

@@ -35,13 +35,18 @@ static hwloc_topology_t from_xml(const char *devices)
     return topology;
 }
 
-#define CARD(slot, class, devices)                    \
+#define CARD_BY(vendor, slot, class, devices)         \
     "<object type=\"PCIDev\" pci_busid=\"0000:0" slot \
-    ":00.0\" pci_type=\"" class " [15b3:101b] [15b3:0007] 00\">\n" devices "</object>\n"
+    ":00.0\" pci_type=\"" class " [" vendor ":101b] [15b3:0007] 00\">\n" devices "</object>\n"
+#define CARD(slot, class, devices) CARD_BY("15b3", slot, class, devices)
 #define DEVICE(name, type) "<object type=\"OSDev\" name=\"" name "\" osdev_type=\"" type "\"/>\n"
 #define DISK(name) DEVICE(name, "0")
 #define NETWORK(name) DEVICE(name, "2")
 #define FABRIC(name) DEVICE(name, "3")
+#define WITH_PORTS(name, ports) \
+    "<object type=\"OSDev\" name=\"" name "\" osdev_type=\"3\">" ports "</object>\n"
+#define DOWN(port) "<info name=\"Port" port "State\" value=\"1\"/>"
+#define ACTIVE(port) "<info name=\"Port" port "State\" value=\"4\"/>"
 
 static const struct {
     const char *devices, *names;
@@ -54,6 +59,10 @@ static const struct {
     {CARD("1", "0207", FABRIC("mlx5_0")) CARD("2", "0208", FABRIC("hfi1_0")), "mlx5_0 hfi1_0", 2},
     {CARD("1", "0207", FABRIC("mlx5_0") FABRIC("mlx5_1") FABRIC("mlx5_2") FABRIC("mlx5_3")),
      "mlx5_0 mlx5_1 m", 4},
+    {CARD("1", "0207", WITH_PORTS("mlx5_0", DOWN("1") DOWN("2"))), "", 0},
+    {CARD("1", "0207", WITH_PORTS("mlx4_0", DOWN("1") ACTIVE("2"))), "mlx4_0", 1},
+    {CARD("1", "0207", WITH_PORTS("mlx5_0", DOWN("1")) WITH_PORTS("mlx5_1", ACTIVE("1"))), "mlx5_1",
+     1},
 };
 
 START_TEST(only_rdma_adapters_count)
@@ -62,6 +71,31 @@ START_TEST(only_rdma_adapters_count)
     hwloc_topology_t topology = from_xml(hosts[_i].devices);
     ck_assert_int_eq(fs_topology_adapters(topology, names, sizeof names), hosts[_i].count);
     ck_assert_str_eq(names, hosts[_i].names);
+    hwloc_topology_destroy(topology);
+}
+END_TEST
+
+static const struct {
+    const char *devices;
+    bool ucx_drives_efa;
+    const char *fabric;
+} fabrics[] = {
+    {CARD("1", "0200", NETWORK("eth0")), false, NULL},
+    {CARD("1", "0207", FABRIC("mlx5_0")), false, NULL},
+    {CARD_BY("17db", "1", "0200", NETWORK("hsn0")), true, "Slingshot"},
+    {CARD("1", "0208", FABRIC("hfi1_0")), true, "Omni-Path"},
+    {CARD("1", "0208", WITH_PORTS("hfi1_0", DOWN("1"))), true, NULL},
+    {CARD("1", "0200", FABRIC("efa_0")), false, "EFA"},
+    {CARD_BY("1d0f", "1", "0200", FABRIC("rdmap0s6")), false, "EFA"},
+    {CARD_BY("1d0f", "1", "0200", FABRIC("rdmap0s6")), true, NULL},
+    {CARD_BY("1d0f", "1", "0200", NETWORK("ens5")), false, NULL},
+};
+
+START_TEST(fabrics_that_ucx_cannot_drive_are_known)
+{
+    hwloc_topology_t topology = from_xml(fabrics[_i].devices);
+    ck_assert_pstr_eq(fs_topology_foreign_fabric(topology, fabrics[_i].ucx_drives_efa),
+                      fabrics[_i].fabric);
     hwloc_topology_destroy(topology);
 }
 END_TEST
@@ -125,6 +159,7 @@ END_TEST
 void add_topology(TCase *tests)
 {
     tcase_add_loop_test(tests, only_rdma_adapters_count, 0, COUNT_OF(hosts));
+    tcase_add_loop_test(tests, fabrics_that_ucx_cannot_drive_are_known, 0, COUNT_OF(fabrics));
     tcase_add_loop_test(tests, a_spare_core_is_a_whole_one_in_the_binding, 0, COUNT_OF(bindings));
     tcase_add_test(tests, loading_this_host_leaves_the_binding_alone);
 }

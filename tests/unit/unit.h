@@ -18,6 +18,7 @@
     X(topology, false)     \
     X(quirks, false)       \
     X(debug, false)        \
+    X(ucx_wire, false)     \
     X(settings, true)      \
     X(to_mpi, true)        \
     X(from_mpi, true)

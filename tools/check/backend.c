@@ -4,6 +4,8 @@
 #include "tools/check/trials.h"
 #include "tools/check/verdict.h"
 
+#include <stdio.h>
+
 enum { ELEMENTS = 1 << 17, DRAWS = 32 };
 
 /* In doubles, innermost first. */
@@ -14,7 +16,8 @@ struct patch {
 static const struct patch WORD = {{1, 1, 1}, {1, 1}};
 static const struct patch BLOCK = {{ELEMENTS - 1, 1, 1}, {ELEMENTS, ELEMENTS}};
 static const struct patch TILE = {{61, 200, 1}, {300, 60000}};
-static const struct patch SKEWED = {{5, 7, 3}, {11, 83}}; /* no subarray describes it */
+static const struct patch STRIPS = {{8200, 12, 1}, {10000, 120000}}; /* long enough for RDMA */
+static const struct patch SKEWED = {{5, 7, 3}, {11, 83}};            /* no subarray describes it */
 
 static const struct trial {
     const char *name;
@@ -29,6 +32,8 @@ static const struct trial {
     {"2-D put", FS_PUT, &TILE},
     {"2-D get", FS_GET, &TILE},
     {"2-D accumulate", FS_ACCUMULATE, &TILE},
+    {"put of long rows", FS_PUT, &STRIPS},
+    {"get of long rows", FS_GET, &STRIPS},
     {"3-D put", FS_PUT, &SKEWED},
     {"3-D get", FS_GET, &SKEWED},
     {"3-D accumulate", FS_ACCUMULATE, &SKEWED},
@@ -125,6 +130,15 @@ static void contend(enum fs_action action)
         verdict_fault("the fetched values are not 0 to %lld, each once", (long long)total - 1);
 }
 
+/* An adapter may be there and yet carry nothing, for instance under a low `ulimit -l`. */
+static void print_rdma_transfers(void)
+{
+    long long count = runtime->backend.traffic().rdma_transfers;
+    MPI_Allreduce(MPI_IN_PLACE, &count, 1, MPI_LONG_LONG, MPI_SUM, MPI_COMM_WORLD);
+    if (window->rank == 0 && count > 0)
+        printf("  %lld of the transfers went by RDMA\n", count);
+}
+
 void try_backend(const struct fs_runtime *opened)
 {
     runtime = opened;
@@ -156,5 +170,7 @@ void try_backend(const struct fs_runtime *opened)
     verdict_agree();
 
     verdict_step("freeing the window");
+    if (!runtime->is_native)
+        print_rdma_transfers();
     runtime->backend.destroy(window);
 }

@@ -67,6 +67,14 @@ static struct options parse(char **words)
     return options;
 }
 
+static void print_path(const struct fs_runtime *runtime)
+{
+    for (const char *line = runtime->choices, *end; (end = strchr(line, '\n')); line = end + 1)
+        if (line == runtime->choices ||
+            (!runtime->is_native && (!strncmp(line, "wire:", 5) || !strncmp(line, "RDMA:", 5))))
+            printf("  %.*s\n", (int)(end - line), line);
+}
+
 /* Returns 0, or the status. */
 static int check_backend(const char *name, int status, int rank)
 {
@@ -74,7 +82,7 @@ static int check_backend(const char *name, int status, int rank)
     setenv("FARSIDE_BACKEND", name, 1);
     const struct fs_runtime *runtime = fs_runtime_open(MPI_COMM_WORLD);
     if (rank == 0)
-        printf("  %.*s\n", (int)strcspn(runtime->choices, "\n"), runtime->choices);
+        print_path(runtime);
     try_backend(runtime);
     runtime->close();
     return verdict_end("right", "FAILED") ? 0 : status;
@@ -93,7 +101,9 @@ int main(int argc, char **argv)
         const int if_wrong = status ? status : EXIT_NATIVE;
         if (check_backend("native", if_wrong, rank) != 0) {
             status = if_wrong;
-            if (rank == 0 && options.engine)
+            int level;
+            MPI_Query_thread(&level);
+            if (rank == 0 && options.engine && level == MPI_THREAD_MULTIPLE)
                 puts("  some libraries have windows only below MPI_THREAD_MULTIPLE; "
                      "`farside check native` tries that");
         } else {

@@ -16,6 +16,8 @@ enum { STEP = 8 << 10 };
 enum { ROW_COST = 500 };
 /* How long to wait for a mate that says it is listening, since it may have lost its core. */
 static const int64_t LISTENER_PATIENCE = 20 * FS_MICROSECOND;
+/* Listening slows the program's own receives, so it stops this many after the last transfer. */
+enum { WANTED_RECEIVES = 16 };
 
 struct piece {
     char *at;
@@ -26,6 +28,7 @@ struct piece {
 /* Short offers touch few cache lines: `data` has the pieces' bytes, source and then result. */
 struct mailbox {
     FS_CACHE_ALIGNED atomic_int listeners;
+    atomic_int wanted; /* in how many more of its receives the owner should listen */
     FS_CACHE_ALIGNED atomic_int state;
     atomic_int filled, answered; /* the bytes of the source and of the result that are ready */
     uint8_t action, op, element;
@@ -87,13 +90,29 @@ static bool serve(void)
 
 static void listen(int change) { mailbox_of(fs_node.mate)->listeners += change; }
 
-void fs_mailbox_open(void)
+static bool is_wanted(void)
 {
-    static const struct fs_listener listener = {listen, serve};
-    fs_progress_add_listener(&listener);
+    atomic_int *wanted = &mailbox_of(fs_node.mate)->wanted;
+    const int left = atomic_load_explicit(wanted, memory_order_relaxed);
+    if (left > 0)
+        atomic_store_explicit(wanted, left - 1, memory_order_relaxed);
+    return left > 0;
 }
 
-bool fs_mailbox_is_watched(int mate) { return mailbox_of(mate)->listeners > 0; }
+bool fs_mailbox_call(int mate)
+{
+    struct mailbox *box = mailbox_of(mate);
+    if (atomic_load_explicit(&box->wanted, memory_order_relaxed) < WANTED_RECEIVES)
+        atomic_store_explicit(&box->wanted, WANTED_RECEIVES, memory_order_relaxed);
+    return box->listeners > 0;
+}
+
+void fs_mailbox_open(void)
+{
+    static const struct fs_listener listener = {listen, serve, is_wanted};
+    fs_mailbox_call(fs_node.mate);
+    fs_progress_add_listener(&listener);
+}
 
 /* Returns the number of rows. */
 static int64_t describe(struct mailbox *box, const struct fs_transfer *transfer,

@@ -11,7 +11,8 @@
 /* From now on this rank's waits serve its mailbox. */
 void fs_mailbox_open(void);
 
-bool fs_mailbox_is_watched(int mate);
+/* Asks `mate` to listen in its next receives too. Returns whether it is listening now. */
+bool fs_mailbox_call(int mate);
 
 /* Has `mate` serve as much of the target as it will, and advances the cursors by that. */
 void fs_mailbox_offer(struct fs_origin *origin, struct fs_cursor *target, int mate);

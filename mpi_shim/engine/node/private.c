@@ -51,7 +51,7 @@ void fs_private_transfer(const struct fs_transfer *transfer, char *there, int ma
     const struct fs_layout *target = transfer->target;
     const bool few_rows =
         fs_layout_is_contiguous(target) || (!target->lengths && target->run >= LONG_ROW);
-    const bool watched = fs_mailbox_is_watched(mate);
+    const bool watched = fs_mailbox_call(mate);
     if (fs_settings.private_copy != FS_PRIVATE_AUTO)
         copy(transfer, there, mate, fs_settings.private_copy == FS_PRIVATE_MAILBOX);
     else if (few_rows && watched && transfer->action <= FS_GET)

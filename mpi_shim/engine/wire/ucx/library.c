@@ -5,8 +5,10 @@
 #include "mpi_shim/runtime/ucx_survey.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <signal.h>
 #include <stdarg.h>
+#include <string.h>
 
 struct fs_ucx_functions fs_ucx_functions;
 
@@ -16,13 +18,13 @@ bool fs_ucx_fail(const char *format, ...)
 {
     if (failure[0])
         return false;
-    char reason[FS_UCX_FAILURE_BYTES / 2 - 16];
+    char reason[FS_UCX_FAILURE_BYTES / 2 - 32];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(reason, sizeof reason, format, arguments);
     va_end(arguments);
-    snprintf(failure, sizeof failure, "%s%s%s", reason, complaint[0] ? "; UCX says: " : "",
-             complaint);
+    snprintf(failure, sizeof failure, "%s%s%s%s", reason, complaint[0] ? "; UCX says: " : "",
+             complaint, strstr(complaint, strerror(EMFILE)) ? "; raise `ulimit -n`" : "");
     return false;
 }
 

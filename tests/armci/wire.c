@@ -1,0 +1,128 @@
+/* Steps that put the wire in an awkward place. MPI is started first, so that it is spared. */
+#include "tests/armci/steps.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+enum { MOST_DESCRIPTORS = 1024 };
+
+/* TEST_COMMAND prepares the host. The lines that it prints, NAME=VALUE or NAME alone, then change
+ * the environment. */
+void change_host(void)
+{
+    connect_everyone();
+    FILE *output = popen(getenv("TEST_COMMAND"), "r"); /* NOLINT(cert-env33-c) */
+    EXPECT_TRUE(output);
+    for (char line[128]; fscanf(output, "%127s", line) == 1;) {
+        char *value = strchr(line, '=');
+        if (value)
+            *value++ = '\0';
+        EXPECT_EQ(value ? setenv(line, value, true) : unsetenv(line), 0);
+    }
+    EXPECT_EQ(pclose(output), 0);
+    MPI_Barrier(MPI_COMM_WORLD);
+}
+
+static const int SIGNALS[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGHUP, SIGINT, SIGTERM, SIGUSR1};
+static volatile sig_atomic_t caught;
+
+static void catch_signal(int number) { caught = number; }
+
+void set_signal_handlers(void)
+{
+    for (int i = 0; i < COUNT_OF(SIGNALS); i++)
+        sigaction(SIGNALS[i], &(struct sigaction){.sa_handler = catch_signal}, NULL);
+}
+
+void signal_handlers_survive(void)
+{
+    for (int i = 0; i < COUNT_OF(SIGNALS); i++) {
+        raise(SIGNALS[i]);
+        EXPECT_EQ(caught, SIGNALS[i]);
+    }
+}
+
+static bool is_mpis[MOST_DESCRIPTORS];
+
+void note_descriptors(void)
+{
+    connect_everyone();
+    for (int descriptor = 0; descriptor < MOST_DESCRIPTORS; descriptor++)
+        is_mpis[descriptor] = fcntl(descriptor, F_GETFD) >= 0;
+}
+
+/* To rank 0 it looks as if the last rank had died, but the launcher knows nothing of it. */
+void hang_up_the_wire(void)
+{
+    void **blocks = blocks_new(sizeof(long));
+    if (test_rank == last_rank()) {
+        for (int descriptor = 0; descriptor < MOST_DESCRIPTORS; descriptor++)
+            if (!is_mpis[descriptor])
+                shutdown(descriptor, SHUT_RDWR);
+    }
+    for (;; sleep_milliseconds(10))
+        if (test_rank == 0)
+            fetch_and_add(blocks[last_rank()], 1, last_rank());
+}
+
+static bool is_stopped(int pid)
+{
+    char path[32], state = 0;
+    snprintf(path, sizeof path, "/proc/%d/stat", pid);
+    FILE *file = fopen(path, "r");
+    EXPECT_TRUE(file && fscanf(file, "%*d (%*[^)]) %c", &state) == 1);
+    fclose(file);
+    return state == 'T';
+}
+
+/* Only an adapter can serve a process that does not run. Test hosts share their process ids. */
+void a_stopped_target_is_reached(void)
+{
+    enum { BYTES = 256 * KIB };
+    const int target = last_rank();
+    void **blocks = blocks_new(BYTES);
+    char *data = test_alloc(BYTES);
+    int pid = getpid();
+    MPI_Bcast(&pid, 1, MPI_INT, target, MPI_COMM_WORLD);
+    if (test_rank == 0) {
+        ARMCI_Get(blocks[target], data, BYTES, target);
+        EXPECT_EQ(kill(pid, SIGSTOP), 0);
+        while (!is_stopped(pid))
+            sleep_milliseconds(1);
+        for (int bytes = 8; bytes <= BYTES; bytes *= 32) {
+            fill_bytes(data, bytes, bytes);
+            ARMCI_Put(data, blocks[target], bytes, target);
+            ARMCI_Fence(target);
+            memset(data, 0, bytes);
+            ARMCI_Get(blocks[target], data, bytes, target);
+            expect_filled(data, bytes, bytes);
+        }
+        EXPECT_TRUE(is_stopped(pid) && kill(pid, SIGCONT) == 0);
+    }
+    ARMCI_Barrier();
+    if (test_rank == target)
+        expect_filled(blocks[target], BYTES, BYTES);
+    free(data);
+    blocks_free(blocks);
+}
+
+/* Each block takes the place of the last, whose pages have gone back to the system. A key or a
+ * registration that outlived its block would lead to those. */
+void blocks_in_the_same_place(void)
+{
+    enum { BYTES = 4 * MIB, ROUNDS = 4 };
+    char *data = test_alloc(BYTES);
+    for (int round = 0; round < ROUNDS; round++) {
+        void **blocks = blocks_new(BYTES);
+        ARMCI_Get(blocks[rank_at(1)], data, 1, rank_at(1));
+        fill_bytes(data, BYTES, round);
+        ARMCI_Put(data, blocks[rank_at(1)], BYTES, rank_at(1));
+        ARMCI_Barrier();
+        expect_filled(MINE(char, blocks), BYTES, round);
+        blocks_free(blocks);
+    }
+    free(data);
+}

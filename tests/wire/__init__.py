@@ -1,0 +1,1 @@
+"""Tests of the UCX wire and of RDMA."""

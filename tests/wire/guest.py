@@ -1,0 +1,42 @@
+"""Real verbs, on the emulated adapter of tests/rdma-hosts. TEST_RDMA=1 adds all but the first."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from armci.script import Script, in_any_order, running, script
+from ga.cases import built_and_run
+from runner import Job, Place, Test
+from shim.clients import nwchem
+
+ADAPTER = Place("adapter", hosts=2, guest=True).on_ucx()
+PORT_DOWN = Place("port-down", {"TEST_PORT": "down"}, hosts=2, guest=True).on_ucx()
+BY_ADAPTER = r"back end: engine[^\n]*\n[^\n]*wire: ucx over [^\n]*verbs[^\n]*\n[^\n]*by the adapter"
+
+
+def announcing(job: Script, *patterns: str) -> Script:
+    return replace(job.given(FARSIDE_VERBOSE="1"), expect=in_any_order(*patterns))
+
+
+def long_runs() -> Iterator[Job]:
+    yield announcing(running("absent target", "target_sleeps", 2, PORT_DOWN), "ucx over tcp")
+    yield running("stale keys", "blocks_in_the_same_place", 2, ADAPTER)
+    job = script("small ulimit -l", "limit_locked_memory start long_scaled_sums finish", 2, ADAPTER)
+    yield announcing(job, "`ulimit -l` allows")
+    few = {"TEST_OPERATIONS": "3000"}
+    yield running("random program", "random_program", 4, ADAPTER).given(**few)
+    yield Job("tests/shim/model", 4, ADAPTER, env=few, shim=True)
+    yield Job("install/bin/farside", 2, ADAPTER, ["check", "engine"], expect="went by RDMA")
+
+
+def tests() -> Iterator[Test]:
+    job = running("stopped and absent targets", "a_stopped_target_is_reached target_sleeps")
+    first = announcing(replace(job, place=ADAPTER), BY_ADAPTER).test()
+    if os.environ.get("TEST_RDMA") != "1":
+        yield replace(first, once_with="openmpi")
+        return
+    yield first
+    yield from (job.test() for job in long_runs())
+    yield built_and_run(Job("c", 4, ADAPTER, env={"TEST_NODE_SIZE": "2"}, label="Global Arrays"))
+    yield Test("nwchem adapter", partial(nwchem, ADAPTER))

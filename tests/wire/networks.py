@@ -1,0 +1,86 @@
+"""Hosts with awkward networks or wrong settings, and peers that go away."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from armci.script import Script, in_any_order, running, script
+from armci.settings import QUIET
+from runner import MESSAGES, SHARED, TWO_HOSTS
+
+HOSTS = TWO_HOSTS.on_ucx()
+# tests/two-hosts sets these for the MPI library's sake.
+NOTHING_SET = "echo UCX_TLS UCX_NET_DEVICES FI_TCP_IFACE OMPI_MCA_btl_tcp_if_include"
+NOTHING_SET += " MPIR_CVAR_NEMESIS_TCP_NETWORK_IFACE"
+SLINGSHOT = Path(__file__).resolve().parent / "slingshot.xml"
+
+
+def dead_end(name: str, address: str) -> str:
+    """A command that gives the host an interface which leads nowhere."""
+    return (
+        f"ip link add {name} up type veth peer name {name}-end && ip link set {name}-end up"
+        f" && ip addr add {address} dev {name}"
+        f" && until ip link show {name} | grep -q 'state UP'; do sleep 0.02; done"
+    )
+
+
+def after(label: str, command: str, steps: str = "target_computes traffic") -> Script:
+    job = script(label, f"mpi_init change_host init {steps} finish", 2, HOSTS)
+    return job.given(TEST_COMMAND=command)
+
+
+def awkward_hosts() -> Iterator[Script]:
+    bridge = f"{dead_end('docker0', '172.17.0.1/16')} && {NOTHING_SET}"
+    job = after("one bridge address on both hosts", bridge).given(FARSIDE_VERBOSE="1")
+    yield replace(job, expect=in_any_order(r"wire: ucx over tcp/net0 \("), forbid="FAILED|warning")
+
+    warning = "^farside: [^\n]*ignoring UCX_TLS and UCX_NET_DEVICES, and using tcp/net0"
+    for setting in ("UCX_TLS=rc_mlx5", "UCX_NET_DEVICES=absent0"):
+        yield replace(after(setting, f"echo {setting}"), expect=in_any_order(warning))
+
+    own = "10.88.0.$([ $(hostname) = hosta ] && echo 1 || echo 2)/24"
+    lost = f"{dead_end('lost0', own)} && {NOTHING_SET} FI_TCP_IFACE=lost0"
+    job = after("unreachable peer", lost, "traffic").given(FARSIDE_PROGRESS="none")
+    yield replace(job, expect=in_any_order("^farside: [^\n]*UCX cannot be used: [^\n]*lost0"))
+    job = after("unreachable peer, UCX demanded", f"{lost} FARSIDE_WIRE=ucx")
+    yield job.failing("^farside: .*FARSIDE_WIRE=ucx, but .*rank [01] over tcp/lost0")
+
+    job = running("Slingshot", "target_computes traffic", 2, HOSTS)
+    job = job.given(FARSIDE_VERBOSE="1", FARSIDE_BACKEND="engine", HWLOC_XMLFILE=str(SLINGSHOT))
+    yield replace(job, expect=in_any_order(r"wire: mpi \(UCX cannot drive Slingshot"))
+
+
+def lost_peers() -> Iterator[Script]:
+    yield script("killed rank", "start get_killed", 2, HOSTS).failing("a rank kills itself")
+    job = script("hang-up", "mpi_init note_descriptors init traffic hang_up_the_wire", 2, HOSTS)
+    yield job.failing(r"^farside: rank \d: lost rank \d")
+
+
+def good_guest() -> Iterator[Script]:
+    steps = "mpi_init set_signal_handlers init traffic signal_handlers_survive finalize"
+    steps += " signal_handlers_survive verdict mpi_finalize"
+    for place in (HOSTS, MESSAGES.on_ucx()):
+        yield replace(script("signal handlers", steps, 2, place), forbid=QUIET)
+
+    log = {"FARSIDE_LOG_LEVEL": "debug", "FARSIDE_LOG_SUBSYSTEMS": "wire"}
+    job = running("connections on first use", "one_thread", 6, MESSAGES.on_ucx()).given(**log)
+    near, far = (rf"rank 0: [^\n]*connecting to peer {peers}" for peers in ("1", "[234]"))
+    yield replace(job, expect=in_any_order(near), forbid=f"FAILED|{far}")
+    job = running("no wire on one node", "traffic no_thread", 2, SHARED.on_ucx()).given(**log)
+    yield replace(job, forbid=QUIET)
+
+    yield script("256 descriptors", "limit_descriptors start traffic finish", 4, HOSTS)
+    job = script("no descriptors", "mpi_init use_up_descriptors init traffic finish", 2, HOSTS)
+    job = job.given(FARSIDE_PROGRESS="none")
+    yield replace(job, expect=in_any_order("^farside: [^\n]*UCX cannot be used: [^\n]*ulimit -n"))
+
+
+def settings() -> Iterator[Script]:
+    job = running("FARSIDE_WIRE on one rank", "traffic", 2, MESSAGES.on_ucx())
+    job = replace(job.given(FARSIDE_VERBOSE="1"), rank_one_env={"FARSIDE_WIRE": " MPI"})
+    yield replace(job.given(FARSIDE_PROGRESS="none"), expect=in_any_order(r"wire: mpi \(FARSIDE"))
+
+
+def jobs() -> Iterator[Script]:
+    for group in (awkward_hosts, lost_peers, good_guest, settings):
+        yield from group()
