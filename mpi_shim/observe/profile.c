@@ -1,152 +1,124 @@
-/* Counts and times the back end's operations, and prints the sums. */
+/* Starts the profile, and prints its summary when the job ends or aborts. */
 #include "mpi_shim/observe/profile.h"
 
-#include "mpi_shim/runtime/clock.h"
+#include "mpi_shim/observe/format/reader.h"
+#include "mpi_shim/observe/layer.h"
+#include "mpi_shim/observe/record/span.h"
+#include "mpi_shim/observe/record/windows.h"
+#include "mpi_shim/observe/summary/print.h"
 #include "mpi_shim/runtime/job.h"
+#include "mpi_shim/runtime/next.h"
 #include "mpi_shim/runtime/report.h"
+#include "mpi_shim/runtime/settings.h"
+#include "mpi_shim/runtime/tags.h"
 
-#include <inttypes.h>
-#include <stdatomic.h>
-#include <stdio.h>
-#include <string.h>
+#include <stdlib.h>
+#include <unistd.h>
 
-enum { WAIT = FS_ACTIONS, FLUSH, LOCK, UNLOCK, SIGNAL, CREATE, DESTROY, SEND, OPERATIONS };
-enum { ANY_PATH = FS_MOST_PATHS, SIZES = 6 };
-enum { CALLS, BYTES, TIME, FIRST_SIZE, COLUMNS = FIRST_SIZE + SIZES };
+/* Ranks often abort together. The higher ones hold back this long for each bit of their rank, so
+ * that the job has ended before they print the same again. */
+static const int64_t ABORT_STAGGER = 300 * FS_MILLISECOND;
+/* A launcher that hears of the abort first drops the output that it has not yet passed on. */
+static const int64_t OUTPUT_GRACE = 50 * FS_MILLISECOND;
 
-static struct fs_backend inner;
-static const struct fs_sync_ops *inner_sync;
-static _Atomic int64_t totals[OPERATIONS][FS_MOST_PATHS + 1][COLUMNS];
-
-static void add(_Atomic int64_t *total, int64_t amount)
-{
-    atomic_fetch_add_explicit(total, amount, memory_order_relaxed);
-}
-
-/* Sizes go in classes of up to 64 B, 1 KiB, 16 KiB, 256 KiB, 4 MiB, and more. */
-static void record(int operation, int path, int64_t bytes, int64_t start)
-{
-    _Atomic int64_t *row = totals[operation][path];
-    int class = 0;
-    while (class < SIZES - 1 && bytes > INT64_C(64) << 4 * class)
-        class ++;
-    add(&row[TIME], fs_now() - start);
-    add(&row[CALLS], 1);
-    add(&row[BYTES], bytes);
-    add(&row[FIRST_SIZE + class], bytes > 0);
-}
-
-static fs_ticket transfer(struct fs_window *window, const struct fs_transfer *transfer)
-{
-    const int64_t start = fs_now();
-    const fs_ticket ticket = inner.transfer(window, transfer);
-    record(transfer->action, inner.path_of(window, transfer->rank), transfer->target->size, start);
-    return ticket;
-}
-
-static void wait(int peer, fs_ticket ticket)
-{
-    const int64_t start = fs_now();
-    inner.wait(peer, ticket);
-    record(WAIT, ANY_PATH, 0, start);
-}
-
-static void flush(int peer)
-{
-    const int64_t start = fs_now();
-    inner.flush(peer);
-    record(FLUSH, ANY_PATH, 0, start);
-}
-
-static void lock(struct fs_window *window, int rank, enum fs_lock_mode mode,
-                 const struct fs_transfer *first, bool release)
-{
-    const int64_t start = fs_now();
-    inner_sync->lock(window, rank, mode, first, release);
-    record(LOCK, inner.path_of(window, rank), 0, start);
-    /* Its time is part of the lock's. */
-    if (first)
-        record(first->action, inner.path_of(window, rank), first->target->size, fs_now());
-}
-
-static void unlock(struct fs_window *window, int rank, enum fs_lock_mode mode)
-{
-    const int64_t start = fs_now();
-    inner_sync->unlock(window, rank, mode);
-    record(UNLOCK, inner.path_of(window, rank), 0, start);
-}
-
-static void send_signal(struct fs_window *window, int rank, int counter)
-{
-    const int64_t start = fs_now();
-    inner_sync->signal(window, rank, counter);
-    record(SIGNAL, inner.path_of(window, rank), 0, start);
-}
-
-static struct fs_window *create(MPI_Comm comm, const struct fs_window_spec *spec)
-{
-    const int64_t start = fs_now();
-    struct fs_window *window = inner.create(comm, spec);
-    if (window)
-        window->copyable = false;
-    record(CREATE, ANY_PATH, window ? spec->size : 0, start);
-    return window;
-}
-
-static void destroy(struct fs_window *window)
-{
-    const int64_t start = fs_now();
-    inner.destroy(window);
-    record(DESTROY, ANY_PATH, 0, start);
-}
+static pid_t rank_process;
 
 void fs_profile_wrap(struct fs_runtime *runtime)
 {
-    static struct fs_sync_ops sync;
-    memset((void *)totals, 0, sizeof totals);
-    inner = runtime->backend;
-    runtime->backend.transfer = transfer;
-    runtime->backend.wait = wait;
-    runtime->backend.flush = flush;
-    runtime->backend.create = create;
-    runtime->backend.destroy = destroy;
-    inner_sync = runtime->sync;
-    if (!inner_sync)
-        return;
-    sync = *inner_sync;
-    sync.lock = lock;
-    sync.unlock = unlock;
-    sync.signal = send_signal;
-    runtime->sync = &sync;
+    rank_process = getpid();
+    fs_pending_start(fs_job.size);
+    fs_figures_start();
+    fs_layer_insert(runtime);
 }
 
+/* In one write, so that other ranks' lines do not fall inside it. */
+static void print(struct fs_summary *summary, const char *last_line)
+{
+    char *text = NULL;
+    size_t length;
+    FILE *out = open_memstream(&text, &length);
+    if (out) {
+        fs_summary_finish(summary);
+        fs_print_summary(out, summary);
+        fputs(last_line, out);
+        fclose(out);
+        fputs(text, stderr);
+    }
+    free(text);
+    fs_summary_free(summary);
+}
+
+/* Rank 0 takes one rank's figures at a time, so its memory does not grow with the job. */
 void fs_profile_report(void)
 {
-    static const char *const operations[OPERATIONS] = {
-        "put",  "get",    "accumulate", "fetch-op", "wait", "flush",
-        "lock", "unlock", "signal",     "allocate", "free", "send"};
-    int64_t sums[OPERATIONS][FS_MOST_PATHS + 1][COLUMNS];
-    const struct fs_traffic traffic = inner.traffic();
-    totals[SEND][traffic.path][CALLS] = traffic.messages;
-    totals[SEND][traffic.path][BYTES] = traffic.bytes;
-    PMPI_Reduce((void *)totals, sums, sizeof sums / sizeof(int64_t), MPI_INT64_T, MPI_SUM, 0,
-                fs_job.comm);
-    if (fs_job.rank != 0)
-        return;
-    fs_say("profile, summed over %d ranks; the last six columns count calls by size", fs_job.size);
-    fprintf(stderr, "%-10s %-8s %11s %15s %10s %9s %9s %9s %9s %9s %9s\n", "operation", "path",
-            "calls", "bytes", "seconds", "<=64", "<=1K", "<=16K", "<=256K", "<=4M", "more");
-    for (int operation = 0; operation < OPERATIONS; operation++) {
-        for (int path = 0; path <= FS_MOST_PATHS; path++) {
-            const int64_t *row = sums[operation][path];
-            if (row[CALLS] == 0)
-                continue;
-            fprintf(stderr, "%-10s %-8s %11" PRId64 " %15" PRId64 " %10.6f", operations[operation],
-                    path == ANY_PATH ? "-" : inner.path_names[path], row[CALLS], row[BYTES],
-                    (double)row[TIME] / FS_SECOND);
-            for (int class = 0; class < SIZES; class ++)
-                fprintf(stderr, " %9" PRId64, row[FIRST_SIZE + class]);
-            fputc('\n', stderr);
+    /* The wait for the last rank to finish is the last thing that counts. */
+    struct fs_span span;
+    fs_span_begin(&span, fs_plain_subject(FS_COST_BARRIER));
+    span.count = 0;
+    PMPI_Barrier(fs_job.comm);
+    fs_span_end(&span);
+    fs_figures_end(FS_RANK_FINISHED);
+
+    const struct fs_profile_header *own = fs_figures.header;
+    fs_figures.header = NULL;
+    if (fs_settings.stats && fs_job.rank == 0) {
+        const int64_t most = fs_profile_bytes(own, FS_MOST_WINDOW_ROWS);
+        struct fs_profile_header *theirs = fs_calloc(1, most);
+        struct fs_summary summary = {0};
+        fs_summary_add(&summary, own);
+        for (int rank = 1; rank < fs_job.size; rank++) {
+            PMPI_Recv(theirs, (int)most, MPI_BYTE, rank, FS_TAG_FIGURES, fs_job.comm,
+                      MPI_STATUS_IGNORE);
+            fs_summary_add(&summary, theirs);
         }
+        free(theirs);
+        print(&summary, "");
+    } else if (fs_settings.stats) {
+        PMPI_Ssend(own, (int)fs_profile_bytes(own, own->window_rows), MPI_BYTE, 0, FS_TAG_FIGURES,
+                   fs_job.comm);
     }
+    fs_window_rows_free();
+    fs_pending_stop();
+    fs_figures_free();
+}
+
+static void add_other_rank(void *summary, const struct fs_profile_header *figures, const char *path)
+{
+    (void)path;
+    const struct fs_file_label *own = &fs_figures.header->label;
+    if (figures->label.job == own->job && figures->label.rank != own->rank)
+        fs_summary_add(summary, figures);
+}
+
+/* The other ranks cannot be asked now, so only their files can tell. */
+static void report_abort(void)
+{
+    static atomic_bool reported;
+    if (!fs_is_profiling() || getpid() != rank_process || atomic_exchange(&reported, true))
+        return;
+    fs_figures_end(FS_RANK_ABORTED);
+    if (!fs_settings.stats)
+        return;
+    for (int rank = fs_job.rank; rank > 0; rank /= 2)
+        fs_sleep(ABORT_STAGGER);
+    struct fs_summary summary = {0};
+    fs_summary_add(&summary, fs_figures.header);
+    if (fs_settings.profile)
+        fs_read_profiles(fs_profile_folder, &(struct fs_reader){add_other_rank, &summary, stderr});
+    print(&summary, fs_settings.profile || fs_job.size == 1
+                        ? ""
+                        : "\nWith FARSIDE_PROFILE=DIR, an abort shows every rank's figures.\n");
+    fs_sleep(OUTPUT_GRACE);
+}
+
+FS_PUBLIC int PMPI_Abort(MPI_Comm comm, int status)
+{
+    report_abort();
+    return FS_NEXT(PMPI_Abort)(comm, status);
+}
+
+FS_REPLACEABLE int MPI_Abort(MPI_Comm comm, int status)
+{
+    report_abort();
+    return FS_THROUGH_TOOLS(Abort)(comm, status);
 }

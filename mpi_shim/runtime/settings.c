@@ -5,19 +5,21 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 struct fs_settings fs_settings;
+char fs_profile_folder[PATH_MAX];
 
 struct setting {
     size_t offset;
     const char *name, *help;
     int64_t fallback;
     enum { RANK, JOB } scope;
-    enum { IS_CHOICE, IS_SET, IS_SWITCH, IS_NUMBER, IS_SECONDS } kind;
+    enum { IS_CHOICE, IS_SET, IS_SWITCH, IS_NUMBER, IS_SECONDS, IS_FOLDER } kind;
     const char *words;
     int64_t least, most;
 };
@@ -27,13 +29,14 @@ struct setting {
 #define SWITCH IS_SWITCH, "off|on", 0, 0
 #define NUMBER(least, most) IS_NUMBER, NULL, least, most
 #define SECONDS IS_SECONDS, NULL, 0, 1000000000
+#define FOLDER IS_FOLDER, NULL, 0, 0
 #define SETTING(field, name, scope, kind, fallback, help) \
     {offsetof(struct fs_settings, field), name, help, fallback, scope, kind},
 static const struct setting table[] = {
 #include "mpi_shim/runtime/settings.def"
 };
 
-enum { SETTINGS = sizeof table / sizeof *table, TEXT = 128 };
+enum { SETTINGS = sizeof table / sizeof *table, TEXT = 128, LONGEST_FOLDER = PATH_MAX / 2 };
 static const int64_t UNSET = INT64_MIN, BAD = INT64_MIN + 1;
 
 static int64_t *field(struct fs_settings *settings, const struct setting *setting)
@@ -99,18 +102,39 @@ static int64_t parse_seconds(const struct setting *setting, const char *text)
                                                                      : BAD;
 }
 
-static int64_t read_value(const struct setting *setting)
+/* The value is a hash of the name, for ranks to compare. What reads as a switch was not meant as
+ * a name. */
+static int64_t parse_folder(const char *text)
+{
+    if (strcasecmp(text, "none") == 0 || parse_switch(text) == 0)
+        return 0;
+    if (strcmp(text, "1") == 0 || position_of(text, "on|yes|true") != BAD)
+        return BAD;
+    uint64_t hash = 0;
+    for (; *text; text++)
+        hash = (hash ^ (unsigned char)*text) * 0x100000001b3;
+    return (int64_t)(hash >> 2) + 1;
+}
+
+/* Copies a setting's text without the spaces around it. Returns its length, like snprintf. */
+static int read_text(const struct setting *setting, char *text, size_t room)
 {
     const char *raw = getenv(setting->name);
     while (raw && isspace((unsigned char)*raw))
         raw++;
-    if (!raw || !*raw)
-        return UNSET;
-    size_t length = strlen(raw);
-    while (isspace((unsigned char)raw[length - 1]))
+    size_t length = raw ? strlen(raw) : 0;
+    while (length > 0 && isspace((unsigned char)raw[length - 1]))
         length--;
-    char text[TEXT];
-    if (snprintf(text, sizeof text, "%.*s", (int)length, raw) >= TEXT)
+    return snprintf(text, room, "%.*s", (int)length, raw ? raw : "");
+}
+
+static int64_t read_value(const struct setting *setting)
+{
+    char text[LONGEST_FOLDER];
+    const int length = read_text(setting, text, sizeof text);
+    if (length == 0)
+        return UNSET;
+    if (length >= (setting->kind == IS_FOLDER ? LONGEST_FOLDER : TEXT))
         return BAD;
     switch (setting->kind) {
     case IS_CHOICE:
@@ -121,6 +145,8 @@ static int64_t read_value(const struct setting *setting)
         return parse_switch(text);
     case IS_NUMBER:
         return parse_number(setting, text);
+    case IS_FOLDER:
+        return parse_folder(text);
     default:
         return parse_seconds(setting, text);
     }
@@ -144,6 +170,8 @@ static const char *show(const struct setting *setting, int64_t value, char text[
 {
     if (setting->kind == IS_SET)
         return show_set(setting, value, text);
+    if (setting->kind == IS_FOLDER)
+        return value ? fs_profile_folder : "none";
     const char *word = setting->words;
     for (int64_t i = 0; word && i < value; i++)
         word = strchr(word, '|') + 1;
@@ -159,6 +187,9 @@ static const char *show(const struct setting *setting, int64_t value, char text[
 static _Noreturn void refuse(const struct setting *setting)
 {
     const char *name = setting->name, *text = getenv(name);
+    if (setting->kind == IS_FOLDER)
+        fs_die("%s=\"%.80s\" is not valid; give the name of a folder, of under %d bytes", name,
+               text, LONGEST_FOLDER);
     if (setting->words)
         fs_die("%s=\"%.80s\" is not valid; choose from %s%s", name, text, setting->words,
                setting->kind == IS_SWITCH ? " (or 0|1)" : "");
@@ -169,7 +200,7 @@ static _Noreturn void refuse(const struct setting *setting)
 
 static void warn_of_unknown_names(void)
 {
-    char known[1024] = "";
+    char known[1536] = "";
     for (const struct setting *setting = table; setting < table + SETTINGS; setting++)
         if (strncmp(setting->name, "FARSIDE_", 8) == 0)
             snprintf(known + strlen(known), sizeof known - strlen(known), " %s", setting->name);
@@ -189,6 +220,9 @@ static struct fs_settings with_defaults(const int64_t values[SETTINGS])
     struct fs_settings settings = {0};
     for (int i = 0; i < SETTINGS; i++)
         *field(&settings, &table[i]) = values[i] > BAD ? values[i] : table[i].fallback;
+    for (int i = 0; i < SETTINGS; i++)
+        if (field(&settings, &table[i]) == &settings.stats && values[i] == UNSET)
+            settings.stats = settings.profile != 0;
     settings.verbose |= settings.armci_verbose;
     if (settings.armci_thread && settings.progress == FS_PROGRESS_AUTO)
         settings.progress = FS_PROGRESS_THREAD;
@@ -201,6 +235,20 @@ struct fs_settings fs_settings_peek(void)
     for (int i = 0; i < SETTINGS; i++)
         values[i] = read_value(&table[i]);
     return with_defaults(values);
+}
+
+/* Collective. The lowest rank that has the name gives it to all, with its own working folder
+ * before a relative one: ranks can start in different places, and the program may move. */
+static void agree_folder(MPI_Comm comm, const struct setting *setting)
+{
+    int rank, giver;
+    char text[LONGEST_FOLDER], here[LONGEST_FOLDER];
+    PMPI_Comm_rank(comm, &rank);
+    giver = read_text(setting, text, sizeof text) > 0 ? rank : INT_MAX;
+    PMPI_Allreduce(MPI_IN_PLACE, &giver, 1, MPI_INT, MPI_MIN, comm);
+    const bool joins = *text != '/' && getcwd(here, sizeof here);
+    snprintf(fs_profile_folder, PATH_MAX, "%s%s%s", joins ? here : "", joins ? "/" : "", text);
+    PMPI_Bcast(fs_profile_folder, PATH_MAX, MPI_CHAR, giver, comm);
 }
 
 void fs_settings_agree(MPI_Comm comm)
@@ -223,13 +271,19 @@ void fs_settings_agree(MPI_Comm comm)
         if (table[i].scope == RANK || extremes[i][0] == UNSET)
             continue;
         char one[TEXT], other[TEXT];
+        if (extremes[i][0] != -extremes[i][1] && table[i].kind == IS_FOLDER)
+            fs_die("%s differs between ranks; give every rank the same folder", table[i].name);
         if (extremes[i][0] != -extremes[i][1])
             fs_die("%s differs between ranks (%s and %s); give every rank the same value",
                    table[i].name, show(&table[i], -extremes[i][1], one),
                    show(&table[i], extremes[i][0], other));
         values[i] = extremes[i][0];
+        if (table[i].kind == IS_FOLDER && values[i])
+            agree_folder(comm, &table[i]);
     }
     fs_settings = with_defaults(values);
+    if (fs_settings.timeline && !fs_settings.profile)
+        fs_die("FARSIDE_TIMELINE needs a folder for its files; set FARSIDE_PROFILE=DIR too");
 }
 
 void fs_settings_print(FILE *out)

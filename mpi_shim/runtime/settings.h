@@ -35,6 +35,8 @@ struct fs_settings {
 
 /* Valid once fs_settings_agree has run. */
 extern struct fs_settings fs_settings;
+/* FARSIDE_PROFILE, as an absolute path. */
+extern char fs_profile_folder[];
 
 /* This process's own settings, for use before MPI runs. Bad values count as unset. */
 struct fs_settings fs_settings_peek(void);

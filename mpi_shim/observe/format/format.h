@@ -1,0 +1,175 @@
+/* The files of FARSIDE_PROFILE. docs/profile-format.md describes them for other programs, so a
+ * change here needs a new FS_PROFILE_VERSION and a change there.
+ *
+ * A rank's figures are a header, its rows for peers, and its rows for windows. The rank counts
+ * straight into that image, which is mapped from the file if there is one. Times are nanoseconds,
+ * and moments count from the rank's own start. */
+#ifndef FARSIDE_OBSERVE_FORMAT_H
+#define FARSIDE_OBSERVE_FORMAT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define FS_PROFILE_MAGIC "FSPROFIL"
+#define FS_TIMELINE_MAGIC "FSTIMELN"
+#define FS_PROFILE_SUFFIX ".profile"
+#define FS_TIMELINE_SUFFIX ".timeline"
+enum { FS_PROFILE_VERSION = 1, FS_BYTE_ORDER = 0x01020304 };
+
+/* What time is spent on. A wait for transfers counts as those transfers. */
+enum fs_cost {
+    FS_COST_GET,
+    FS_COST_PUT,
+    FS_COST_ACCUMULATE,
+    FS_COST_COUNTER, /* a fetching atomic on one element */
+    FS_COST_LOCK,    /* a window's lock, or an ARMCI mutex */
+    FS_COST_EPOCH,   /* a fence, or post, start, complete and wait */
+    FS_COST_BARRIER,
+    FS_COST_COLLECTIVE,
+    FS_COST_MESSAGE,
+    FS_COST_ALLOCATE, /* creating and freeing windows */
+    FS_COSTS
+};
+enum { FS_TRANSFER_COSTS = FS_COST_COUNTER + 1 };
+
+enum {
+    FS_PROFILE_PATHS = 8,
+    FS_NO_PATH = FS_PROFILE_PATHS - 1,
+    FS_SIZE_CLASSES = 12, /* up to 16 bytes, each further one four times that, and the rest */
+    FS_MOST_PEER_ROWS = 256,
+    FS_MOST_WINDOW_ROWS = 4096,
+    FS_SITE_FRAMES = 12,
+};
+/* The first row for windows stands for all that have no row of their own. */
+enum { FS_OTHER_WINDOWS = 0, FS_NO_WINDOW = -1, FS_NO_PEER = -1 };
+
+enum fs_rank_state { FS_RANK_RUNNING, FS_RANK_FINISHED, FS_RANK_ABORTED, FS_RANK_STATES };
+
+/* The start of both kinds of file, in every version. */
+struct fs_file_label {
+    char magic[8];
+    uint32_t version, byte_order;
+    int64_t job; /* when rank 0 started, since 1970 */
+    int32_t rank, ranks;
+};
+
+/* What a span of time is charged to. */
+struct fs_subject {
+    int16_t cost, path;
+    int32_t window; /* a row */
+    int32_t peer;
+};
+
+struct fs_tally {
+    int64_t count, bytes, time;
+};
+
+struct fs_operation_row {
+    struct fs_tally tally;
+    int64_t completion; /* the part of the time that was spent in later waits and flushes */
+    int64_t sizes[FS_SIZE_CLASSES];
+};
+
+struct fs_profile_header {
+    struct fs_file_label label;
+    int64_t start; /* since 1970 */
+    int64_t elapsed;
+    int32_t state, hosts;
+    int32_t peers_per_row, window_rows;
+    int32_t sees_mpi_calls; /* the shim is loaded, so the program's own MPI calls are timed */
+    /* The call in progress, which is in no tally yet. Without one, `open_since` is negative. */
+    struct fs_subject open;
+    int64_t open_since;
+    int64_t messages, message_bytes, message_path; /* the back end's own, once it has stopped */
+    char program[64];
+    char path_names[FS_PROFILE_PATHS][16];
+    struct fs_operation_row operations[FS_COSTS][FS_PROFILE_PATHS];
+};
+
+/* Consecutive peers share a row in a large job, so that a file does not grow with the ranks. */
+struct fs_peer_row {
+    struct fs_tally tally;
+    int64_t costliest, costliest_time; /* the one peer of the row that took the most time */
+};
+
+/* Where the program was when it created a window: return addresses, innermost first. */
+struct fs_site {
+    char module[256]; /* the executable or library that holds them */
+    int64_t modified; /* when that file was, in seconds since 1970 */
+    uint32_t frames[FS_SITE_FRAMES];
+};
+
+/* What windows that share a row have in common: a name, or else a size and a site. */
+struct fs_window_key {
+    char name[128];
+    int64_t size; /* over all members; 0 with a name, and negative if sizes differ */
+    struct fs_site site;
+};
+
+struct fs_window_row {
+    struct fs_window_key key;
+    int64_t windows;
+    struct fs_tally costs[FS_COSTS];
+};
+
+/* A timeline is this header and a ring of events. Event i is at i modulo the capacity. */
+struct fs_timeline_header {
+    struct fs_file_label label;
+    int64_t capacity, events;
+};
+
+struct fs_event {
+    int64_t start, time, bytes;
+    struct fs_subject subject;
+    int16_t thread;
+    int16_t is_completion;
+};
+
+_Static_assert(sizeof(struct fs_profile_header) == 10544 && sizeof(struct fs_peer_row) == 40 &&
+                   sizeof(struct fs_window_row) == 696 && sizeof(struct fs_event) == 40,
+               "the stored format has changed");
+
+static inline int fs_peer_row_count(const struct fs_profile_header *header)
+{
+    return (header->label.ranks - 1) / header->peers_per_row + 1;
+}
+
+static inline struct fs_peer_row *fs_peer_rows(const struct fs_profile_header *header)
+{
+    return (struct fs_peer_row *)(header + 1);
+}
+
+static inline struct fs_window_row *fs_window_rows(const struct fs_profile_header *header)
+{
+    return (struct fs_window_row *)(fs_peer_rows(header) + fs_peer_row_count(header));
+}
+
+/* Of the image that a header starts, if it had that many rows for windows. */
+static inline int64_t fs_profile_bytes(const struct fs_profile_header *header, int window_rows)
+{
+    return (int64_t)(sizeof *header + fs_peer_row_count(header) * sizeof(struct fs_peer_row) +
+                     window_rows * sizeof(struct fs_window_row));
+}
+
+static inline int32_t fs_peers_per_row(int ranks)
+{
+    int32_t peers = 1;
+    while ((ranks - 1) / peers >= FS_MOST_PEER_ROWS)
+        peers *= 2;
+    return peers;
+}
+
+static inline int fs_size_class(int64_t bytes)
+{
+    const int class = bytes <= 16 ? 0 : (64 - __builtin_clzll(bytes - 1) - 3) / 2;
+    return class < FS_SIZE_CLASSES ? class : FS_SIZE_CLASSES - 1;
+}
+
+static inline void fs_tally_add(struct fs_tally *sum, struct fs_tally part)
+{
+    sum->count += part.count;
+    sum->bytes += part.bytes;
+    sum->time += part.time;
+}
+
+#endif

@@ -1,0 +1,304 @@
+/* Each function here times the runtime's function of the same name. */
+#include "mpi_shim/observe/layer.h"
+
+#include "mpi_shim/observe/record/span.h"
+#include "mpi_shim/observe/record/windows.h"
+
+#include <search.h>
+#include <stdio.h>
+#include <string.h>
+
+_Static_assert((int)FS_MOST_PATHS <= FS_NO_PATH, "the stored format has no room for a path");
+
+static struct fs_runtime inner;
+static void *by_number; /* a search tree of the live windows, under the figures' lock */
+
+static struct fs_subject subject_of(enum fs_cost cost, const struct fs_window *window, int rank)
+{
+    return (struct fs_subject){(int16_t)cost, (int16_t)inner.backend.path_of(window, rank),
+                               window->profile_row, window->member[rank].peer};
+}
+
+static struct fs_subject subject_of_transfer(const struct fs_window *window,
+                                             const struct fs_transfer *transfer)
+{
+    const bool one = transfer->action == FS_FETCH &&
+                     transfer->target->size == fs_element_size[transfer->element];
+    return subject_of(fs_cost_of(one, transfer->op), window, transfer->rank);
+}
+
+/* Whether what goes to a member can still be on its way when the call returns. */
+static bool is_remote(const struct fs_window *window, int rank)
+{
+    return !inner.sync || inner.sync->lock_is_remote(window, rank);
+}
+
+static void end_transfer(struct fs_span *span, const struct fs_window *window,
+                         const struct fs_transfer *transfer, fs_ticket ticket)
+{
+    span->bytes = transfer->target->size;
+    if (ticket != FS_DONE ||
+        (!fs_has_result(transfer->action) && is_remote(window, transfer->rank)))
+        fs_span_end_pending(span, ticket);
+    else
+        fs_span_end(span);
+}
+
+static fs_ticket transfer(struct fs_window *window, const struct fs_transfer *transfer)
+{
+    const struct fs_subject subject = subject_of_transfer(window, transfer);
+    if (transfer->action <= FS_GET && fs_window_mapping(window, transfer->rank) &&
+        fs_is_brief(transfer->target->size)) {
+        const int64_t start = fs_brief_begin();
+        const fs_ticket ticket = inner.backend.transfer(window, transfer);
+        fs_brief_end(start, subject, transfer->target->size);
+        return ticket;
+    }
+    struct fs_span span;
+    fs_span_begin(&span, subject);
+    const fs_ticket ticket = inner.backend.transfer(window, transfer);
+    end_transfer(&span, window, transfer, ticket);
+    return ticket;
+}
+
+static void observed_copy(const struct fs_window *window, int rank, enum fs_action action,
+                          const struct fs_rows rows[2], int64_t run, int64_t count)
+{
+    const struct fs_subject subject =
+        subject_of(action == FS_GET ? FS_COST_GET : FS_COST_PUT, window, rank);
+    if (fs_is_brief(run * count)) {
+        const int64_t start = fs_brief_begin();
+        fs_plain_copy(&inner, rows[0], rows[1], run, count);
+        fs_brief_end(start, subject, run * count);
+        return;
+    }
+    struct fs_span span;
+    fs_span_begin(&span, subject);
+    span.bytes = run * count;
+    fs_plain_copy(&inner, rows[0], rows[1], run, count);
+    fs_span_end(&span);
+}
+
+/* If another thread's wait has claimed the transfers, the time is that of no window. */
+static void begin_completion(struct fs_span *span, int peer)
+{
+    struct fs_subject subject = fs_plain_subject(FS_COST_PUT);
+    subject.peer = peer == FS_ALL_PEERS ? FS_NO_PEER : peer;
+    fs_span_begin(span, subject);
+    span->count = 0;
+}
+
+static bool test(int peer, fs_ticket ticket)
+{
+    if (!fs_pending_any())
+        return inner.backend.test(peer, ticket);
+    struct fs_span span;
+    begin_completion(&span, peer);
+    const bool done = inner.backend.test(peer, ticket);
+    /* A test that fails inside a wait says nothing of what that wait is for. */
+    if (done || span.counts)
+        fs_span_awaits((struct fs_completion){peer, FS_NO_WINDOW, ticket, .is_partial = !done});
+    fs_span_end(&span);
+    return done;
+}
+
+static void complete_now(struct fs_completion completion)
+{
+    if (completion.remote)
+        inner.backend.flush(completion.peer);
+    else
+        inner.backend.wait(completion.peer, completion.ticket);
+}
+
+static void complete(struct fs_completion completion)
+{
+    if (!fs_pending_any()) {
+        complete_now(completion);
+        return;
+    }
+    struct fs_span span;
+    begin_completion(&span, completion.peer);
+    fs_span_awaits(completion);
+    complete_now(completion);
+    fs_span_end(&span);
+}
+
+static void wait(int peer, fs_ticket ticket)
+{
+    complete((struct fs_completion){peer, FS_NO_WINDOW, ticket, .remote = false});
+}
+
+static void flush(int peer)
+{
+    complete((struct fs_completion){peer, FS_NO_WINDOW, FS_LATEST, .remote = true});
+}
+
+static int compare_numbers(const void *a, const void *b)
+{
+    const int left = ((const struct fs_window *)a)->number,
+              right = ((const struct fs_window *)b)->number;
+    return (left > right) - (left < right);
+}
+
+static struct fs_window *create(MPI_Comm comm, const struct fs_window_spec *spec)
+{
+    struct fs_span span;
+    fs_span_begin(&span, fs_plain_subject(FS_COST_ALLOCATE));
+    struct fs_window *window = inner.backend.create(comm, spec);
+    if (window) {
+        int64_t size = 0;
+        for (int rank = 0; rank < window->size; rank++)
+            size += window->member[rank].size;
+        span.subject.window = window->profile_row = fs_window_row_new(size);
+        span.bytes = spec->size;
+        pthread_mutex_lock(&fs_figures.lock);
+        tsearch(window, &by_number, compare_numbers);
+        pthread_mutex_unlock(&fs_figures.lock);
+    }
+    fs_span_end(&span);
+    return window;
+}
+
+static void destroy(struct fs_window *window)
+{
+    struct fs_span span;
+    fs_span_begin(&span, fs_plain_subject(FS_COST_ALLOCATE));
+    span.subject.window = window->profile_row;
+    span.count = 0;
+    pthread_mutex_lock(&fs_figures.lock);
+    tdelete(window, &by_number, compare_numbers);
+    pthread_mutex_unlock(&fs_figures.lock);
+    inner.backend.destroy(window);
+    fs_span_end(&span);
+}
+
+static void keep(void *window) { (void)window; }
+
+static void stop(void)
+{
+    struct fs_span span;
+    fs_span_begin(&span, fs_plain_subject(FS_COST_BARRIER));
+    inner.backend.stop();
+    fs_span_end(&span);
+    const struct fs_traffic traffic = inner.backend.traffic();
+    fs_figures.header->messages = traffic.messages;
+    fs_figures.header->message_bytes = traffic.bytes;
+    fs_figures.header->message_path = traffic.path;
+    tdestroy(by_number, keep);
+    by_number = NULL;
+}
+
+static void lock(struct fs_window *window, int rank, enum fs_lock_mode mode,
+                 const struct fs_transfer *first, bool release)
+{
+    struct fs_span span;
+    fs_span_begin(&span, subject_of(FS_COST_LOCK, window, rank));
+    inner.sync->lock(window, rank, mode, first, release);
+    fs_span_end(&span);
+    if (!first)
+        return;
+    fs_span_begin(&span, subject_of_transfer(window, first));
+    end_transfer(&span, window, first,
+                 is_remote(window, rank) ? inner.backend.last_ticket() : FS_DONE);
+}
+
+/* The flush that follows may wait for it. */
+static void unlock(struct fs_window *window, int rank, enum fs_lock_mode mode)
+{
+    if (!is_remote(window, rank)) {
+        inner.sync->unlock(window, rank, mode);
+        return;
+    }
+    struct fs_span span;
+    fs_span_begin(&span, subject_of(FS_COST_LOCK, window, rank));
+    span.count = 0;
+    inner.sync->unlock(window, rank, mode);
+    fs_span_end_pending(&span, FS_DONE);
+}
+
+static void send_signal(struct fs_window *window, int rank, int counter)
+{
+    struct fs_span span;
+    fs_span_begin(&span, fs_plain_subject(FS_COST_EPOCH));
+    span.subject.window = window->profile_row;
+    span.count = 0;
+    inner.sync->signal(window, rank, counter);
+    fs_span_end(&span);
+}
+
+/* A wait names its call or what it is for, and the first of these words that it holds decides. */
+static enum fs_cost cost_of_wait(const char *what)
+{
+    static const struct {
+        const char *word;
+        enum fs_cost cost;
+    } words[] = {
+        {"Free", FS_COST_ALLOCATE},    {"free", FS_COST_ALLOCATE},  {"allocate", FS_COST_ALLOCATE},
+        {"MPI_Win_", FS_COST_EPOCH},   {"arrier", FS_COST_BARRIER}, {"Finalize", FS_COST_BARRIER},
+        {" lock", FS_COST_LOCK},       {" mutex", FS_COST_LOCK},    {"MPI_Recv", FS_COST_MESSAGE},
+        {"MPI_Wait", FS_COST_MESSAGE}, {"_snd", FS_COST_MESSAGE},   {"_rcv", FS_COST_MESSAGE},
+        {"_notify", FS_COST_MESSAGE}};
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+        if (strstr(what, words[i].word))
+            return words[i].cost;
+    return FS_COST_COLLECTIVE;
+}
+
+static void begin_wait(struct fs_span *span, struct fs_awaited awaited)
+{
+    struct fs_subject subject = fs_plain_subject(cost_of_wait(awaited.what));
+    if (awaited.peer >= 0 && (subject.cost == FS_COST_LOCK || subject.cost == FS_COST_MESSAGE))
+        subject.peer = awaited.peer;
+    if (awaited.window >= 0) {
+        pthread_mutex_lock(&fs_figures.lock);
+        struct fs_window *const *found =
+            tfind(&(struct fs_window){.number = awaited.window}, &by_number, compare_numbers);
+        subject.window = found ? (*found)->profile_row : FS_NO_WINDOW;
+        pthread_mutex_unlock(&fs_figures.lock);
+    }
+    fs_span_begin(span, subject);
+    span->count = subject.cost != FS_COST_ALLOCATE;
+}
+
+static void await(bool (*done)(void *), void *argument, struct fs_awaited awaited)
+{
+    struct fs_span span;
+    begin_wait(&span, awaited);
+    inner.await(done, argument, awaited);
+    fs_span_end(&span);
+}
+
+static void await_request(MPI_Request *request, MPI_Status *status, struct fs_awaited awaited)
+{
+    struct fs_span span;
+    begin_wait(&span, awaited);
+    inner.await_request(request, status, awaited);
+    fs_span_end(&span);
+}
+
+void fs_layer_insert(struct fs_runtime *runtime)
+{
+    static struct fs_sync_ops sync;
+    inner = *runtime;
+    for (int path = 0; path < FS_MOST_PATHS; path++)
+        if (inner.backend.path_names[path])
+            snprintf(fs_figures.header->path_names[path], sizeof *fs_figures.header->path_names,
+                     "%s", inner.backend.path_names[path]);
+    runtime->backend.transfer = transfer;
+    runtime->backend.test = test;
+    runtime->backend.wait = wait;
+    runtime->backend.flush = flush;
+    runtime->backend.create = create;
+    runtime->backend.destroy = destroy;
+    runtime->backend.stop = stop;
+    runtime->await = await;
+    runtime->await_request = await_request;
+    runtime->observed_copy = observed_copy;
+    if (!inner.sync)
+        return;
+    sync = *inner.sync;
+    sync.lock = lock;
+    sync.unlock = unlock;
+    sync.signal = send_signal;
+    runtime->sync = &sync;
+}

@@ -1,0 +1,205 @@
+/* Sites become functions and lines through addr2line, where that is installed and the program has
+ * symbols. Otherwise they stay offsets. */
+#include "mpi_shim/observe/summary/label.h"
+
+#include "mpi_shim/runtime/report.h"
+#include "mpi_shim/runtime/text.h"
+
+#include <fcntl.h>
+#include <link.h>
+#include <spawn.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* What is known of one frame. Either can be empty. */
+struct source {
+    char function[96], line[96];
+};
+
+struct sources {
+    bool looked_up;
+    struct source frames[FS_SITE_FRAMES];
+};
+
+static int depth_of(const struct fs_site *site)
+{
+    int depth = 0;
+    while (depth < FS_SITE_FRAMES && site->frames[depth])
+        depth++;
+    return depth;
+}
+
+static bool is_same_module(const struct fs_site *a, const struct fs_site *b)
+{
+    return strcmp(a->module, b->module) == 0 && a->modified == b->modified;
+}
+
+/* Returns the read end of its output, or null. It gets no environment, so nothing is preloaded. */
+static FILE *start_addr2line(char **arguments, pid_t *child)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return NULL;
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+    const int error = posix_spawnp(child, *arguments, &actions, NULL, arguments, (char *[]){NULL});
+    posix_spawn_file_actions_destroy(&actions);
+    close(ends[1]);
+    FILE *output = error ? NULL : fdopen(ends[0], "r");
+    if (!output)
+        close(ends[0]);
+    return output;
+}
+
+static bool has_symbol_table(const char *path)
+{
+    ElfW(Ehdr) header;
+    ElfW(Shdr) section = {0};
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    bool readable = pread(file, &header, sizeof header, 0) == sizeof header;
+    for (int i = 0; readable && i < header.e_shnum && section.sh_type != SHT_SYMTAB; i++)
+        readable = pread(file, &section, sizeof section,
+                         (off_t)(header.e_shoff + i * sizeof section)) == sizeof section;
+    close(file);
+    return section.sh_type == SHT_SYMTAB;
+}
+
+/* It prints a line with the function and one with "FILE:LINE", with "?" for what it cannot tell. */
+static void read_source(FILE *output, struct source *source)
+{
+    char *line = NULL;
+    size_t room = 0;
+    if (getline(&line, &room, output) > 0 && *line != '?')
+        snprintf(source->function, sizeof source->function, "%.*s", (int)strcspn(line, "(\n"),
+                 line);
+    if (getline(&line, &room, output) > 0 && !strchr(line, '?')) {
+        const char *file = basename(line), *note = strstr(file, " (discriminator");
+        snprintf(source->line, sizeof source->line, "%.*s",
+                 (int)(note ? (size_t)(note - file) : strcspn(file, "\n")), file);
+    }
+    free(line);
+}
+
+/* Looks up every site that is in the same module as the first. */
+static void look_up(const struct fs_window_key *const *keys, int count, struct sources *sources)
+{
+    enum { OPTIONS = 4 };
+    const struct fs_site *first = &keys[0]->site;
+    char **arguments = fs_calloc(OPTIONS + (size_t)count * FS_SITE_FRAMES + 1, sizeof *arguments);
+    struct request {
+        struct fs_text address;
+        struct source *source;
+    } *requests = fs_calloc((size_t)count * FS_SITE_FRAMES, sizeof *requests);
+    memcpy(arguments, (const char *[]){"addr2line", "-fC", "-e", first->module},
+           OPTIONS * sizeof *arguments);
+    int asked = 0;
+    for (int i = 0; i < count; i++) {
+        if (!is_same_module(first, &keys[i]->site))
+            continue;
+        sources[i].looked_up = true;
+        for (int frame = 0; frame < depth_of(&keys[i]->site); frame++, asked++) {
+            /* The byte before a return address is in the call. */
+            arguments[OPTIONS + asked] = requests[asked].address.chars;
+            snprintf(arguments[OPTIONS + asked], sizeof requests->address, "%x",
+                     keys[i]->site.frames[frame] - 1);
+            requests[asked].source = &sources[i].frames[frame];
+        }
+    }
+
+    /* A program that has been built again since would give wrong lines. */
+    struct stat status;
+    pid_t child;
+    FILE *output = asked > 0 && stat(first->module, &status) == 0 && S_ISREG(status.st_mode) &&
+                           status.st_mtime == first->modified
+                       ? start_addr2line(arguments, &child)
+                       : NULL;
+    if (output) {
+        /* In a stripped file it names the nearest exported function, however far off that is. */
+        const bool is_stripped = !has_symbol_table(first->module);
+        for (int i = 0; i < asked; i++) {
+            read_source(output, requests[i].source);
+            if (is_stripped && !*requests[i].source->line)
+                *requests[i].source->function = '\0';
+        }
+        fclose(output);
+        waitpid(child, NULL, 0);
+    }
+    free(requests);
+    free(arguments);
+}
+
+/* Of a communication library that is linked into the program. */
+static bool is_library_function(const char *name)
+{
+    static const char *const prefixes[] = {"MPI_", "PMPI_", "ARMCI_", "ARMCIX_", "PARMCI_",
+                                           "GA_",  "NGA_",  "pnga_",  "wnga_",   "_gfortran_caf_"};
+    for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
+        if (strncasecmp(name, prefixes[i], strlen(prefixes[i])) == 0)
+            return true;
+    return false;
+}
+
+/* With no symbols there is no telling the program's frames from a library's. Those that every
+ * site starts with say nothing, so this is the first that differs. */
+static int first_distinct_frame(const struct fs_window_key *const *keys, int count,
+                                const struct fs_site *site)
+{
+    for (int frame = 0; frame < depth_of(site); frame++)
+        for (int i = 0; i < count; i++)
+            if (is_same_module(site, &keys[i]->site) &&
+                keys[i]->site.frames[frame] != site->frames[frame])
+                return frame;
+    return 0;
+}
+
+static void describe_site(char *text, size_t room, const struct fs_site *site,
+                          const struct sources *sources, int distinct)
+{
+    const int depth = depth_of(site);
+    int frame = 0;
+    for (int i = 0; i + 1 < depth; i++)
+        if (is_library_function(sources->frames[i].function))
+            frame = i + 1;
+    const struct source *source = &sources->frames[frame];
+    if (*source->line)
+        snprintf(text, room, " from %s (%s)", source->function, source->line);
+    else if (*source->function)
+        snprintf(text, room, " from %s (%.80s+%#x)", source->function, basename(site->module),
+                 site->frames[frame]);
+    else if (depth > 0)
+        snprintf(text, room, " from %.80s+%#x", basename(site->module), site->frames[distinct]);
+}
+
+void fs_label_windows(const struct fs_window_key *const *keys, int count, struct fs_label *labels)
+{
+    struct sources *sources = fs_calloc(count, sizeof *sources);
+    for (int i = 0; i < count; i++) {
+        const struct fs_window_key *key = keys[i];
+        char *text = labels[i].chars;
+        const size_t room = sizeof labels[i].chars;
+        if (*key->name) {
+            snprintf(text, room, "\"%.*s\"", (int)sizeof key->name, key->name);
+        } else if (key->size == 0 && depth_of(&key->site) == 0) {
+            snprintf(text, room, "other windows");
+        } else {
+            if (!sources[i].looked_up)
+                look_up(keys + i, count - i, sources + i);
+            const int used =
+                snprintf(text, room, "%s",
+                         key->size < 0 ? "various sizes" : fs_bytes_text((double)key->size).chars);
+            describe_site(text + used, room - used, &key->site, &sources[i],
+                          first_distinct_frame(keys, count, &key->site));
+        }
+        fs_make_printable(text, room);
+    }
+    free(sources);
+}

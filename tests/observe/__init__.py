@@ -1,0 +1,1 @@
+"""The profile, its report, and the explanation of hangs."""

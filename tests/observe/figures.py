@@ -1,0 +1,207 @@
+"""A job's figures are those of what it did, on every path and however it ends."""
+
+import re
+import signal
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from runner import (
+    MESSAGES,
+    MIXED,
+    NATIVE,
+    SHARED,
+    TWO_HOSTS,
+    Job,
+    Place,
+    Result,
+    Setup,
+    Skip,
+    Test,
+    execute,
+    require,
+)
+from runner.jobs import OPEN_MPI_ENV
+
+from . import stored
+from .support import (
+    ARMCI,
+    MPI,
+    NATIVE_HOSTS,
+    expect,
+    first_screen,
+    forbid,
+    given,
+    report,
+    scratch,
+)
+
+HOT_BYTES, COLD_BYTES, COLD_WINDOWS, TICKETS = 128 << 10, 64, 8, 25  # as in load.h
+MILLISECOND = 10**6
+
+
+def planted_figures(result: Result) -> tuple[int, int]:
+    """The number of hot gets, and the slow rank's nap."""
+    gets, nap = re.findall(r"hot gets: (\d+), nap: (\d+) ms", result.output)[0]
+    return int(gets), int(nap) * MILLISECOND
+
+
+def planted(job: Job, setup: Setup) -> None:
+    with scratch() as folder:
+        result = given(job, FARSIDE_PROFILE=folder).run(setup)
+        ranks = [stored.read(folder / f"rank-{rank}.profile") for rank in range(job.ranks)]
+        later = report(setup, folder)
+    gets, nap = planted_figures(result)
+    named = job.program == MPI.program
+    label = '"hot"' if named else r"\d+ KiB from create_hot_array \(armci_load.c:\d+\)"
+    for screen in map(first_screen, (result, later)):
+        expect(screen, "^Rank 1 is the slowest", rf"costliest windows.*\n.* {gets} .* get +{label}")
+    expect(later, r"^- The other ranks wait for rank 1\.")
+
+    cold = job.ranks * COLD_WINDOWS
+    for cost, calls, size in [
+        ("get", gets, HOT_BYTES),
+        ("put", cold, COLD_BYTES),
+        ("accumulate", cold, COLD_BYTES),
+        ("counter", job.ranks * TICKETS, 4),
+    ]:
+        found = [sum(rank.total(cost)[i] for rank in ranks) for i in (0, 1)]
+        require(found == [calls, calls * size], f"{cost}: {found}, not {calls} of {size}\n{later}")
+
+    for number, rank in enumerate(ranks):
+        hot = rank.windows["hot" if named else str(job.ranks * HOT_BYTES)]["get"]
+        require(hot == rank.total("get"), f"the gets are not all the hot window's\n{later}")
+        require(rank.peers[(number + 1) % job.ranks].size >= hot.size, f"wrong peer\n{later}")
+        # The loop of gets lasts over 50 ms, nearly all of it in the gets and their waits.
+        require(hot.time > 25 * MILLISECOND, f"the gets' waits went elsewhere\n{later}")
+        waiting = sum(tally.time for tally in rank.operations.values())
+        require(waiting <= rank.elapsed - (nap if number == 1 else 0), f"too much\n{later}")
+        barrier = rank.total("barrier").time
+        require(number == 1 or barrier > nap / 2, f"the nap is not in the barrier\n{later}")
+    paths = {path for rank in ranks for cost, path in rank.operations if cost == "get"}
+    require(len(paths) == (2 if job.place is MIXED else 1), paths)
+    require(("native" in paths) == (job.place in (NATIVE, NATIVE_HOSTS)), paths)
+    require(("shared" in paths) == (job.place in (SHARED, MIXED)), paths)
+    if job.place is MESSAGES:
+        require(ranks[0].completion["get"] > 0, f"no wait was charged to a get\n{later}")
+
+
+def each_wait(place: Place, setup: Setup) -> None:
+    with scratch() as folder:
+        job = replace(MPI, place=place, args=["each_wait"])
+        result = given(job, FARSIDE_PROFILE=folder).run(setup)
+        waiter = stored.read(folder / "rank-0.profile")
+    window = waiter.windows["contended"]
+    # A library may take its lock only in the unlock, which also waits for the put.
+    lock = window["lock"].time + (window["put"].time if place is NATIVE else 0)
+    times = [lock, window["epoch"].time, waiter.peers[1].time]
+    times += [waiter.total(cost).time for cost in ("collective", "message")]
+    require(min(times) > 50 * MILLISECOND, f"each should be near 200 ms: {times}\n{result}")
+
+
+def threads(place: Place, setup: Setup) -> None:
+    job = replace(MPI, place=place, args=["four_threads"])
+    result = given(job, FARSIDE_STATS=1, TEST_THREADED=1).run(setup)
+    calls = re.findall(r"(?m)^counter +\S+ +(\d+)", result.output)
+    require(sum(map(int, calls)) == 8000, result)
+
+
+def ending(job: Job, how: int, setup: Setup) -> None:
+    job = given(replace(job, fails=True, expect="hot gets"), TEST_ENDING=how)
+    with scratch() as folder:
+        result = given(job, FARSIDE_PROFILE=folder).run(setup)
+        later = report(setup, folder)
+    gets, nap = planted_figures(result)
+    for text in (result, later) if how == 1 else (later,):
+        expect(text, "^Rank 1 aborted" if how == 1 else "^The job was killed.*: 2 ranks")
+        expect(text, rf"^get +\w+ +{gets} ", "^Rank 1 is the slowest")
+        # Rank 0 never left the barrier.
+        seconds = float(re.findall(r"(?m)^barrier +- +\d+ +\d+ +(\S+)", text.output)[0])
+        require(2 * seconds > nap / 2e9, text)
+    require(result.output.count("farside: profile of") == (how == 1), result)
+
+
+def abort_without_files(setup: Setup) -> None:
+    job = replace(MPI, fails=True, expect="^These are the figures of 1 of the 2 ranks")
+    result = given(job, TEST_ENDING=1, FARSIDE_STATS=1).run(setup)
+    expect(result, '"hot"', "With FARSIDE_PROFILE=DIR")
+
+
+def many(count: int) -> Job:
+    return given(replace(MPI, args=["many_windows"]), TEST_WINDOWS=count)
+
+
+def rows_are_bounded(setup: Setup) -> None:
+    with scratch() as folder:
+        result = given(replace(many(5000), ranks=1), FARSIDE_PROFILE=folder).run(setup)
+        size = (folder / "rank-0.profile").stat().st_size
+    expect(result, r"various sizes from \w+ \(mpi_load.c:\d+\), 2953 times", "^allocate +- +5000 ")
+    require(size < 2 << 20, size)
+
+
+def unwritable_folder(setup: Setup) -> None:
+    with scratch() as folder:
+        (folder / "file").touch()
+        result = given(many(1), FARSIDE_PROFILE=folder / "file/below").run(setup)
+    expect(result, r"\A.*warning: 2 of 2 ranks cannot keep their figures .*Not a directory")
+    expect(result, "^allocate +- +2 ")
+    require(result.output.count("warning") == 1, result)
+
+
+def full_disk(setup: Setup) -> None:
+    """The disk has room for the start of each rank's figures, and for no timeline."""
+    with scratch() as folder:
+        mount = 'mount -t tmpfs -o size=64k full "$0" && exec "$@"'
+        private = ["unshare", "-m", "sh", "-c", mount, str(folder)]
+        if execute([*private, "true"], check=False).status:
+            raise Skip("cannot mount a file system")
+        job = many(100)
+        command = [*job.launcher(setup), setup.farside, "run", str(setup.build / job.program)]
+        env = {"FARSIDE_PROFILE": str(folder), "FARSIDE_TIMELINE": "1", **job.env, **OPEN_MPI_ENV}
+        result = execute([*private, *command, *job.args], env)
+    expect(result, "cannot keep a timeline .*No space left", "No Errors")
+    expect(result, r"other windows, \d+ times", "^allocate +- +200 ")
+
+
+def settings(setup: Setup) -> None:
+    with scratch() as folder:
+        job = replace(many(1), cwd=folder)
+        quiet = given(job, FARSIDE_PROFILE=" New Folder/%s\t", FARSIDE_STATS="off").run(setup)
+        forbid(quiet, "farside:")
+        expect(report(setup, folder / "New Folder/%s"), "on 2 ranks")
+        given(job, FARSIDE_PROFILE=" OFF").run(setup)
+        require(len(list(folder.iterdir())) == 1, list(folder.iterdir()))
+        for name, cause in [("PROFILE", "give the name of a folder"), ("TIMELINE", "needs a folder")]:
+            given(replace(job, fails=True, expect=cause), **{f"FARSIDE_{name}": 1}).run(setup)
+
+
+def folder_of_one_rank(setup: Setup) -> None:
+    with scratch() as folder:
+        script = '[ "${PMI_RANK:-$PMIX_RANK}" = 1 ] && export FARSIDE_PROFILE="$0"; exec "$@"'
+        command = [str(folder), setup.farside, "run", str(setup.build / MPI.program)]
+        Job("/bin/sh", 2, args=["-c", script, *command, "many_windows"]).run(setup)
+        require(len(list(folder.iterdir())) == 2, list(folder.iterdir()))
+
+
+def tests() -> Iterator[Test]:
+    places = [(SHARED, 2), (MESSAGES, 2), (MIXED, 3), (TWO_HOSTS, 2), (NATIVE, 2)]
+    jobs = [replace(job, place=place, ranks=ranks) for job in (MPI, ARMCI) for place, ranks in places]
+    jobs.append(replace(MPI, place=NATIVE_HOSTS))
+    for place in (SHARED, NATIVE):
+        jobs.append(replace(ARMCI, place=place, shim=True, label="under the shim"))
+    for job in jobs:
+        yield Test(job.test().name, partial(planted, job))
+    for place in (SHARED, MESSAGES, NATIVE):
+        yield Test(f"each wait {place.name}", partial(each_wait, place))
+    for place in (SHARED, MESSAGES):
+        yield Test(f"threads {place.name}", partial(threads, place))
+    yield Test("MPI_Abort", partial(ending, MPI, 1))
+    yield Test("MPI_Abort with libarmci", partial(ending, replace(ARMCI, place=MESSAGES), 1))
+    yield Test("MPI_Abort without files", abort_without_files)
+    yield Test("SIGTERM", partial(ending, replace(MPI, place=NATIVE), int(signal.SIGTERM)))
+    yield Test("SIGKILL", partial(ending, replace(MPI, place=TWO_HOSTS), int(signal.SIGKILL)))
+    yield Test("rows are bounded", rows_are_bounded, once_with="mpich")
+    yield Test("unwritable folder", unwritable_folder, once_with="mpich")
+    yield Test("full disk", full_disk, once_with="mpich")
+    yield Test("settings", settings, once_with="mpich")
+    yield Test("folder of one rank", folder_of_one_rank, once_with="openmpi")

@@ -1,0 +1,83 @@
+"""Reads and writes a rank's file by docs/profile-format.md alone, which keeps that page right."""
+
+import struct
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+COSTS = "get put accumulate counter lock epoch barrier collective message allocate".split()
+PATHS, CLASSES = 8, 12
+HEADER = struct.Struct("=8sIIqii qq iiiii hhii qqqq 64s 128s")
+OPERATION = struct.Struct(f"=4q{CLASSES}q")
+PEER = struct.Struct("=5q")
+WINDOW = struct.Struct(f"=128sq256sq12Iq{3 * len(COSTS)}q")
+VERSION_AT = 8
+
+
+class Tally(NamedTuple):
+    calls: int
+    size: int
+    time: int
+
+
+@dataclass(frozen=True)
+class Figures:
+    elapsed: int
+    operations: dict[tuple[str, str], Tally]  # by cost and path
+    completion: dict[str, int]  # by cost
+    peers: list[Tally]
+    windows: dict[str, dict[str, Tally]]  # by name, or else by size
+
+    def total(self, cost: str) -> Tally:
+        tallies = [tally for (name, _), tally in self.operations.items() if name == cost]
+        return Tally(*(sum(column) for column in zip(*tallies, (0, 0, 0))))
+
+
+def text(field: bytes) -> str:
+    return field.partition(b"\0")[0].decode(errors="replace")
+
+
+def read(path: Path) -> Figures:
+    data = path.read_bytes()
+    header = HEADER.unpack_from(data)
+    ranks, elapsed, per_row, rows, names = (header[i] for i in (5, 7, 10, 11, 22))
+    figures = Figures(elapsed, {}, dict.fromkeys(COSTS, 0), [], {})
+    at = HEADER.size
+    for cost in COSTS:
+        for place in range(PATHS):
+            calls, size, time, completion = OPERATION.unpack_from(data, at)[:4]
+            if calls or time:
+                figures.operations[cost, text(names[16 * place:])] = Tally(calls, size, time)
+            figures.completion[cost] += completion
+            at += OPERATION.size
+    for _ in range(-(-ranks // per_row)):
+        figures.peers.append(Tally(*PEER.unpack_from(data, at)[:3]))
+        at += PEER.size
+    for name, size, *rest in WINDOW.iter_unpack(data[at:at + rows * WINDOW.size]):
+        costs = rest[-3 * len(COSTS):]
+        tallies = {cost: Tally(*costs[3 * i:3 * i + 3]) for i, cost in enumerate(COSTS)}
+        figures.windows[text(name) or str(size)] = tallies
+    return figures
+
+
+def write(path: Path, rank: int, ranks: int, gets: dict[int, int], barrier: int) -> None:
+    """A rank of a made-up job of 100 s, whose gets take the given times by target."""
+    per_row = 1
+    while -(-ranks // per_row) > 256:
+        per_row *= 2
+    label = (b"FSPROFIL", 1, 0x01020304, 1, rank, ranks)
+    shape = (1, -(-ranks // 128), per_row, 2, 1)
+    data = HEADER.pack(*label, 1, 100 * 10**9, *shape, 0, 0, 0, 0, -1, 0, 0, 0, b"made-up", b"net")
+    time = sum(gets.values())
+    get = (time // 10**4, 1000 * (time // 10**4), time)
+    rows = {0: (*get, 0, 0, 0, 0, get[0]), COSTS.index("barrier") * PATHS + 7: (9, 0, barrier)}
+    for i in range(len(COSTS) * PATHS):
+        data += struct.pack(f"={len(rows.get(i, ()))}q", *rows.get(i, ())).ljust(128, b"\0")
+    peers = [[0] * 5 for _ in range(-(-ranks // per_row))]
+    for target, cost in gets.items():
+        row = peers[target // per_row]
+        row[:3] = row[0] + cost // 10**4, row[1] + cost // 10, row[2] + cost
+        row[3:] = max((row[4], row[3]), (cost, target))[::-1]
+    data += b"".join(PEER.pack(*row) for row in peers) + bytes(WINDOW.size)
+    data += WINDOW.pack(b"grid", 0, b"", 0, *[0] * 12, 1, *get, *[0] * (3 * len(COSTS) - 3))
+    path.write_bytes(data)

@@ -1,0 +1,21 @@
+/* What to try, going by a job's figures. */
+#ifndef FARSIDE_TOOLS_REPORT_ADVICE_H
+#define FARSIDE_TOOLS_REPORT_ADVICE_H
+
+#include "mpi_shim/observe/summary/summary.h"
+
+enum { MOST_ADVICE = 16 };
+
+/* Each piece is a few sentences that start with their evidence. The one with most to gain is first,
+ * and there is always one. */
+struct advice {
+    int count;
+    struct piece {
+        double percent; /* of the time, which it is about */
+        char text[640];
+    } pieces[MOST_ADVICE];
+};
+
+void advise(const struct fs_summary *summary, struct advice *advice);
+
+#endif
