@@ -79,11 +79,12 @@ static void observed_copy(const struct fs_window *window, int rank, enum fs_acti
     fs_span_end(&span);
 }
 
-/* If another thread's wait has claimed the transfers, the time is that of no window. */
-static void begin_completion(struct fs_span *span, int peer)
+/* This subject stands only if no transfer is found to charge. With threads, another one's wait has
+ * probably claimed them. */
+static void begin_completion(struct fs_span *span)
 {
-    struct fs_subject subject = fs_plain_subject(FS_COST_PUT);
-    subject.peer = peer == FS_ALL_PEERS ? FS_NO_PEER : peer;
+    const struct fs_subject subject =
+        fs_plain_subject(inner.threaded ? FS_COST_PUT : FS_COST_EPOCH);
     fs_span_begin(span, subject);
     span->count = 0;
 }
@@ -93,7 +94,7 @@ static bool test(int peer, fs_ticket ticket)
     if (!fs_pending_any())
         return inner.backend.test(peer, ticket);
     struct fs_span span;
-    begin_completion(&span, peer);
+    begin_completion(&span);
     const bool done = inner.backend.test(peer, ticket);
     /* A test that fails inside a wait says nothing of what that wait is for. */
     if (done || span.counts)
@@ -117,7 +118,7 @@ static void complete(struct fs_completion completion)
         return;
     }
     struct fs_span span;
-    begin_completion(&span, completion.peer);
+    begin_completion(&span);
     fs_span_awaits(completion);
     complete_now(completion);
     fs_span_end(&span);

@@ -76,7 +76,7 @@ def timeline(setup: Setup) -> None:
         own = [event for event in events if event["pid"] == pid]
         for before, after in zip(own, own[1:]):
             require(before["ts"] + before["dur"] <= after["ts"] + 0.002, (before, after))
-    longest = max(events, key=lambda event: event["dur"])
+    longest = max(events, key=lambda event: float(event["dur"]))
     require((longest["name"], longest["pid"]) == ("barrier", 1), longest)
 
 

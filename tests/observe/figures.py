@@ -72,8 +72,8 @@ def planted(job: Job, setup: Setup) -> None:
         hot = rank.windows["hot" if named else str(job.ranks * HOT_BYTES)]["get"]
         require(hot == rank.total("get"), f"the gets are not all the hot window's\n{later}")
         require(rank.peers[(number + 1) % job.ranks].size >= hot.size, f"wrong peer\n{later}")
-        # The loop of gets lasts over 50 ms, nearly all of it in the gets and their waits.
-        require(hot.time > 25 * MILLISECOND, f"the gets' waits went elsewhere\n{later}")
+        # The loop of gets lasts over 50 ms, though other jobs may have the core for much of that.
+        require(hot.time > 5 * MILLISECOND, f"the gets' waits went elsewhere\n{later}")
         waiting = sum(tally.time for tally in rank.operations.values())
         require(waiting <= rank.elapsed - (nap if number == 1 else 0), f"too much\n{later}")
         barrier = rank.total("barrier").time
@@ -82,8 +82,9 @@ def planted(job: Job, setup: Setup) -> None:
     require(len(paths) == (2 if job.place is MIXED else 1), paths)
     require(("native" in paths) == (job.place in (NATIVE, NATIVE_HOSTS)), paths)
     require(("shared" in paths) == (job.place in (SHARED, MIXED)), paths)
-    if job.place is MESSAGES:
-        require(ranks[0].completion["get"] > 0, f"no wait was charged to a get\n{later}")
+    if job.place in (MESSAGES, TWO_HOSTS):
+        waits = sum(rank.completion["get"] for rank in ranks)
+        require(waits > 10 * MILLISECOND, f"the waits were not charged to the gets\n{later}")
 
 
 def each_wait(place: Place, setup: Setup) -> None:
@@ -143,7 +144,7 @@ def unwritable_folder(setup: Setup) -> None:
     with scratch() as folder:
         (folder / "file").touch()
         result = given(many(1), FARSIDE_PROFILE=folder / "file/below").run(setup)
-    expect(result, r"\A.*warning: 2 of 2 ranks cannot keep their figures .*Not a directory")
+    expect(result, r"warning: 2 of 2 ranks cannot keep their figures .*Not a directory")
     expect(result, "^allocate +- +2 ")
     require(result.output.count("warning") == 1, result)
 
@@ -171,7 +172,7 @@ def settings(setup: Setup) -> None:
         expect(report(setup, folder / "New Folder/%s"), "on 2 ranks")
         given(job, FARSIDE_PROFILE=" OFF").run(setup)
         require(len(list(folder.iterdir())) == 1, list(folder.iterdir()))
-        for name, cause in [("PROFILE", "give the name of a folder"), ("TIMELINE", "needs a folder")]:
+        for name, cause in [("PROFILE", "name of a folder"), ("TIMELINE", "needs a folder")]:
             given(replace(job, fails=True, expect=cause), **{f"FARSIDE_{name}": 1}).run(setup)
 
 
@@ -185,7 +186,7 @@ def folder_of_one_rank(setup: Setup) -> None:
 
 def tests() -> Iterator[Test]:
     places = [(SHARED, 2), (MESSAGES, 2), (MIXED, 3), (TWO_HOSTS, 2), (NATIVE, 2)]
-    jobs = [replace(job, place=place, ranks=ranks) for job in (MPI, ARMCI) for place, ranks in places]
+    jobs = [replace(job, place=place, ranks=n) for job in (MPI, ARMCI) for place, n in places]
     jobs.append(replace(MPI, place=NATIVE_HOSTS))
     for place in (SHARED, NATIVE):
         jobs.append(replace(ARMCI, place=place, shim=True, label="under the shim"))

@@ -21,7 +21,7 @@ static const char head[] =
     "table{border-collapse:collapse;width:100%;font-variant-numeric:tabular-nums}\n"
     "th,td{padding:.15em .6em;text-align:right;white-space:nowrap}\n"
     "th{color:#57606a;font-weight:500;border-bottom:1px solid #d0d7de}\n"
-    ".name{text-align:left;white-space:normal;padding-left:0}td.chart{width:34%}\n"
+    ".name{text-align:left;white-space:normal;padding-left:0}td.chart{width:24%}\n"
     ".bar{display:flex;height:1em}.key{display:inline-block;width:.8em;height:.8em;"
     "margin-right:.4em}\n"
     ".p0{background:#c3cad2}.p1{background:#0072b2}.p2{background:#009e73}.p3{background:#e69f00}\n"
@@ -103,7 +103,7 @@ static int hardest_worker(const struct fs_summary *summary, const struct heat_ma
     const struct fs_rank_summary *ranks = summary->rank;
     int found = -1;
     for (int rank = band * map->ranks_per_band;
-         rank < summary->ranks && rank / map->ranks_per_band == band; rank++)
+         rank < summary->ranks && rank < (band + 1) * map->ranks_per_band; rank++)
         if (ranks[rank].is_known &&
             (found < 0 || ranks[rank].parts[FS_PART_WORK] > ranks[found].parts[FS_PART_WORK]))
             found = rank;
@@ -205,7 +205,9 @@ static void write_map(FILE *out, const struct heat_map *map, bool by_time)
     for (int origin = 0; origin < map->bands; origin++)
         for (int target = 0; target < map->bands; target++)
             most = fmax(most, heat_of(&map->cells[origin][target], by_time));
-    fprintf(out, "<div><h3>%s</h3><div class=map><span></span>", by_time ? "Seconds" : "Bytes");
+    fprintf(out, "<div%s><h3>%s</h3><div class=map><span></span>",
+            map->bands <= 8 ? " style=max-width:380px" : "",
+            by_time ? "Seconds, summed over origins" : "Bytes");
     write_axis(out, "across", "target", map->ranks);
     write_axis(out, "down", "origin", map->ranks);
     fprintf(out, "<div class=cells style='grid-template-columns:repeat(%d,1fr)'>\n", map->bands);

@@ -148,8 +148,8 @@ static void begin_free(struct fs_span *span, const MPI_Win *win)
     SYNCHRONISATION(X, Win_lock_all, (int assertion, MPI_Win win), (assertion, win), FS_COST_LOCK, \
                     NO_RANK)                                                                       \
     COMPLETIONS(X, Win_unlock, Win_unlock_all, FS_COST_LOCK, true)                                 \
-    COMPLETIONS(X, Win_flush, Win_flush_all, FS_COST_PUT, true)                                    \
-    COMPLETIONS(X, Win_flush_local, Win_flush_local_all, FS_COST_PUT, false)                       \
+    COMPLETIONS(X, Win_flush, Win_flush_all, FS_COST_EPOCH, true)                                  \
+    COMPLETIONS(X, Win_flush_local, Win_flush_local_all, FS_COST_EPOCH, false)                     \
     SYNCHRONISATION(X, Win_post, (MPI_Group group, int assertion, MPI_Win win),                    \
                     (group, assertion, win), FS_COST_EPOCH, NO_RANK)                               \
     SYNCHRONISATION(X, Win_start, (MPI_Group group, int assertion, MPI_Win win),                   \

@@ -23,7 +23,7 @@ enum fs_cost {
     FS_COST_ACCUMULATE,
     FS_COST_COUNTER, /* a fetching atomic on one element */
     FS_COST_LOCK,    /* a window's lock, or an ARMCI mutex */
-    FS_COST_EPOCH,   /* a fence, or post, start, complete and wait */
+    FS_COST_EPOCH,   /* fence, post, start, complete, wait; a flush of nothing */
     FS_COST_BARRIER,
     FS_COST_COLLECTIVE,
     FS_COST_MESSAGE,

@@ -148,17 +148,21 @@ static bool is_library_function(const char *name)
     return false;
 }
 
-/* With no symbols there is no telling the program's frames from a library's. Those that every
- * site starts with say nothing, so this is the first that differs. */
+/* With no symbols there is no telling the program's frames from a library's. Those that other sites
+ * start with too say little, so this is the first that sets the site apart from them all. */
 static int first_distinct_frame(const struct fs_window_key *const *keys, int count,
                                 const struct fs_site *site)
 {
-    for (int frame = 0; frame < depth_of(site); frame++)
-        for (int i = 0; i < count; i++)
-            if (is_same_module(site, &keys[i]->site) &&
-                keys[i]->site.frames[frame] != site->frames[frame])
-                return frame;
-    return 0;
+    const int depth = depth_of(site);
+    int distinct = 0;
+    for (int i = 0; i < count; i++) {
+        int shared = 0;
+        while (shared < depth && keys[i]->site.frames[shared] == site->frames[shared])
+            shared++;
+        if (shared < depth && shared > distinct)
+            distinct = shared;
+    }
+    return distinct;
 }
 
 static void describe_site(char *text, size_t room, const struct fs_site *site,

@@ -197,8 +197,10 @@ static void find_costliest_peers(struct fs_summary *summary, struct ranked *sort
     for (int rank = 0; rank < summary->ranks; rank++)
         sorted[rank] = (struct ranked){-summary->rank[rank].as_target.seconds, rank};
     qsort(sorted, summary->ranks, sizeof *sorted, compare_ranked);
-    for (int i = 0; i < FS_LISTED_PEERS && i < summary->ranks && sorted[i].seconds < 0; i++)
-        summary->peers[summary->peer_count++] = sorted[i].rank;
+    /* One that takes under a thousandth of the first one's time is not worth naming. */
+    for (int i = 0; i < FS_LISTED_PEERS && i < summary->ranks; i++)
+        if (sorted[i].seconds < sorted[0].seconds / 1000)
+            summary->peers[summary->peer_count++] = sorted[i].rank;
 }
 
 static int compare_costs(const void *a, const void *b)
