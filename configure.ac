@@ -43,6 +43,12 @@ AS_IF([test "$have_ucx" = yes],
 PKG_CONFIG_PATH])])
 AM_CONDITIONAL([HAVE_UCX], [test "$have_ucx" = yes])
 
+dnl Only `farside report --timeline` uses it.
+PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11], [have_jansson=yes], [have_jansson=no])
+AS_IF([test "$have_jansson" = yes], [AC_DEFINE([HAVE_JANSSON], [1], [Jansson writes timelines.])],
+    [AC_MSG_NOTICE([no Jansson, so farside report cannot write timelines; install libjansson-dev])])
+AM_CONDITIONAL([HAVE_JANSSON], [test "$have_jansson" = yes])
+
 AC_SEARCH_LIBS([dlsym], [dl])
 AC_SEARCH_LIBS([pthread_create], [pthread])
 

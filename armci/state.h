@@ -16,7 +16,8 @@
 struct fs_armci {
     int rank, size; /* in the world group; the size is 0 outside Init and Finalize */
     bool threaded;
-    int *peer_of; /* by world rank */
+    bool observed; /* the runtime has an observed_copy */
+    int *peer_of;  /* by world rank */
     const struct fs_runtime *runtime;
     struct fs_group *world;
     MPI_Comm messages; /* for armci_msg_snd, whose tags are the program's */

@@ -185,12 +185,13 @@ FS_INLINE bool fs_transfer_rows(const struct fs_call *call, struct fs_rows src, 
         return false;
     if (is_copy) {
         (get ? &src : &dst)->at = block.map + ((uintptr_t)remote.at - block.base);
-        fs_before_copy();
-        if (count == 1)
-            fs_copy_run(dst.at, src.at, run);
+        if (__builtin_expect(fs_armci.observed, false))
+            fs_armci.runtime->observed_copy(
+                block.window, block.rank, call->action,
+                (struct fs_rows[]){{dst.at, dst.stride, NULL}, {src.at, src.stride, NULL}}, run,
+                count);
         else
-            fs_armci.runtime->copy(&(struct fs_rows){dst.at, dst.stride, NULL},
-                                   &(struct fs_rows){src.at, src.stride, NULL}, run, count, NULL);
+            fs_plain_copy(fs_armci.runtime, dst, src, run, count);
         return true;
     }
     struct fs_layout target, other;

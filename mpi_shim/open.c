@@ -126,7 +126,7 @@ static void close_runtime(void)
     if (--users > 0)
         return;
     runtime.backend.stop();
-    if (fs_settings.stats)
+    if (fs_settings.stats || fs_settings.profile)
         fs_profile_report();
     fs_job_end();
 }
@@ -169,7 +169,7 @@ static void start(MPI_Comm comm)
         fs_native_start(&runtime, progress.value);
     else
         sharing = fs_engine_start(&runtime, progress.value);
-    if (fs_settings.stats)
+    if (fs_settings.stats || fs_settings.profile)
         fs_profile_wrap(&runtime);
 
     char wire_text[640];

@@ -50,8 +50,9 @@ struct fs_window {
     int number; /* in order of creation on this rank, for messages */
     enum fs_memory memory;
     struct fs_member *member;
-    bool copyable; /* see fs_window_mapping */
-    void *owner;   /* for the API that created it */
+    bool copyable;   /* see fs_window_mapping */
+    void *owner;     /* for the API that created it */
+    int profile_row; /* for mpi_shim/observe */
     /* Set when the target of a dynamic window refuses a transfer, after the first such `fault`. */
     _Atomic bool faulted;
     struct fs_fault {
@@ -223,6 +224,11 @@ struct fs_runtime {
     /* Calls `action` after the program's own callbacks, and before the runtime is stopped. */
     void (*at_mpi_finalize)(void (*action)(void));
 
+    /* Null unless a profile is being taken. It then does the work of fs_plain_copy, from rows[1] to
+     * rows[0], and counts it. */
+    void (*observed_copy)(const struct fs_window *window, int rank, enum fs_action action,
+                          const struct fs_rows rows[2], int64_t run, int64_t count);
+
     fs_kernel *copy;
     int peer; /* this process */
     /* The lowest peer whose allocated memory is at the same address here as there. */
@@ -231,6 +237,20 @@ struct fs_runtime {
     bool threaded;      /* the program asked for MPI_THREAD_MULTIPLE */
     char choices[1280]; /* what was chosen and why, a line for each */
 };
+
+/* A put or get through fs_window_mapping. */
+static inline __attribute__((always_inline)) void fs_plain_copy(const struct fs_runtime *runtime,
+                                                                struct fs_rows to,
+                                                                struct fs_rows from, int64_t run,
+                                                                int64_t count)
+{
+    fs_before_copy();
+    if (count == 1)
+        fs_copy_run(to.at, from.at, run);
+    else
+        runtime->copy(&(struct fs_rows){to.at, to.stride, NULL},
+                      &(struct fs_rows){from.at, from.stride, NULL}, run, count, NULL);
+}
 
 /* Collective. Starts the runtime over `comm`, unless it is running over more. */
 const struct fs_runtime *fs_runtime_open(MPI_Comm comm);

@@ -2,7 +2,8 @@
 # What scripts/demo and scripts/test share. They source this, and then work from the top folder.
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
-readonly build_packages=(autoconf automake libtool make gcc libc6-dev pkg-config libhwloc-dev)
+readonly build_packages=(autoconf automake libtool make gcc libc6-dev pkg-config libhwloc-dev
+    libjansson-dev)
 
 say() { echo "scripts/${0##*/}: $*" >&2; }
 

@@ -33,3 +33,4 @@ include tests/memory/Makefile.mk
 include tests/package/Makefile.mk
 include tests/sanitizers/Makefile.mk
 include tests/transparency/Makefile.mk
+include tests/observe/Makefile.mk

@@ -7,7 +7,7 @@ tools/paths.h: Makefile
 	$(AM_V_GEN)$(MKDIR_P) tools && printf '#define %s "%s"\n' \
 		SHIM_PATH '$(call relative,$(bindir),$(libdir))/libfarside_shim.so' \
 		BENCH_PATH '$(call helper,bench)' INFO_PATH '$(call helper,info)' \
-		CHECK_PATH '$(call helper,check)' >$@
+		CHECK_PATH '$(call helper,check)' REPORT_PATH '$(call helper,report)' >$@
 BUILT_SOURCES = tools/paths.h
 CLEANFILES += tools/paths.h
 
@@ -26,3 +26,5 @@ farside_check_SOURCES = tools/check/backend.c tools/check/library.c tools/check/
 	tools/check/samples.h tools/check/trials.h tools/check/verdict.c tools/check/verdict.h \
 	tools/helper.c tools/helper.h
 farside_check_LDADD = mpi_shim/libcore.la
+
+include tools/report/Makefile.mk

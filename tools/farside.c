@@ -21,6 +21,7 @@ static const char usage[] =
     "  bench NAME [ARG...]   run a benchmark; `farside bench list` names them\n"
     "  info                  show the job, the settings, and what Farside chooses and why\n"
     "  check                 test whether the native RMA and the engine give right answers\n"
+    "  report DIR            say where the time went in a job that ran with FARSIDE_PROFILE=DIR\n"
     "\n"
     "  --help                this text; each command has its own\n"
     "  --version             the release\n";
@@ -147,8 +148,11 @@ int main(int argc, char **argv)
         argv[1] = locate(INFO_PATH);
     } else if (!strcmp(command, "check")) {
         argv[1] = locate(CHECK_PATH);
+    } else if (!strcmp(command, "report")) {
+        argv[1] = locate(REPORT_PATH);
     } else {
-        fail(EXIT_USAGE, "no command is called '%s'; the choices are run, bench, info and check",
+        fail(EXIT_USAGE,
+             "no command is called '%s'; the choices are run, bench, info, check and report",
              command);
     }
     become(argv + 1);

@@ -105,7 +105,7 @@ static int receive(const char *call, void *buffer, int count, MPI_Datatype type,
     if (e.refused)
         return e.status;
     return e.message ? PMPI_Mrecv(buffer, count, type, e.message, status)
-                     : FS_NEXT(PMPI_Recv)(buffer, count, type, e.source, e.tag, e.comm, status);
+                     : FS_PASS(PMPI_Recv)(buffer, count, type, e.source, e.tag, e.comm, status);
 }
 
 BLOCKING_ENTRY(Recv,

@@ -3,14 +3,14 @@
 #ifndef FARSIDE_API_ENTRY_H
 #define FARSIDE_API_ENTRY_H
 
-#include "mpi_shim/runtime/next.h"
+#include "mpi_shim/api/timed/pass.h"
 
 #define FS_ONE_ENTRY(function, name, parameters, arguments, prologue, serves, result) \
     FS_PUBLIC int function parameters                                                 \
     {                                                                                 \
         __attribute__((unused)) const char *call = name;                              \
         prologue;                                                                     \
-        return (serves) ? (result) : FS_NEXT(function) arguments;                     \
+        return (serves) ? (result) : FS_PASS(function) arguments;                     \
     }
 
 #define FS_ENTRIES(name, ...)                           \

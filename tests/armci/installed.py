@@ -11,7 +11,7 @@ from runner import MESSAGES, Setup, Test, execute, require
 from .script import running
 
 WRAPPED = "Init Init_thread Finalize Finalized Comm_set_attr Attr_put".split()
-MPI_WRAPPERS = {f"{prefix}MPI_{name}" for prefix in ("", "P") for name in WRAPPED}
+MPI_WRAPPERS = {f"{prefix}MPI_{name}" for prefix in ("", "P") for name in [*WRAPPED, "Abort"]}
 SESSIONS = {f"{prefix}MPI_Session_{name}" for prefix in ("", "P") for name in ("init", "finalize")}
 LIBRARY_HOOKS = {"MPII_Comm_set_attr", "opal_progress_register", "opal_progress_unregister"}
 LIBRARY_HOOKS |= {"mlockall"}

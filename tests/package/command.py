@@ -32,7 +32,7 @@ def help_and_version(setup: Setup, scratch: Path) -> None:
 def mistakes_are_explained(setup: Setup, scratch: Path) -> None:
     mistakes: list[tuple[list[str], int, str]] = [
         ([], 2, "usage:"),
-        (["%s%n"], 2, "no command is called '%s%n'; the choices are run, bench, info and check"),
+        (["%s%n"], 2, "no command is called '%s%n'; the choices are run, bench, info, check"),
         (["run"], 2, "run needs a program"),
         (["run", "-n", "2", "true"], 2, "run has no option -n"),
         (["run", "./absent"], 127, "cannot run ./absent: No such file"),

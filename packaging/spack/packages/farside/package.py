@@ -20,6 +20,7 @@ class Farside(AutotoolsPackage):
     depends_on("pkgconfig", type="build")
     depends_on("mpi@3:")
     depends_on("hwloc@2.1:")
+    depends_on("jansson@2.11:")
 
     @property
     def libs(self) -> "LibraryList":
