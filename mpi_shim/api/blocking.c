@@ -6,6 +6,7 @@
 #include "mpi_shim/api/comm.h"
 #include "mpi_shim/runtime/job.h"
 #include "mpi_shim/runtime/quirks.h"
+#include "mpi_shim/runtime/settings.h"
 
 /* MPI's blocking forms have the better algorithms for long messages. */
 enum { LONGEST_MESSAGE = 8 << 10 };
@@ -38,10 +39,12 @@ static bool has_ended(void *argument)
         collective.status;                                                             \
     })
 
+/* A thread that sleeps until a message comes answers promptly by itself. */
 static bool is_short_between_nodes(MPI_Count count, MPI_Datatype type, MPI_Comm comm)
 {
     MPI_Count size;
-    return fs_job.nodes > 1 && !fs_job.wire_sleeps && type && type != MPI_DATATYPE_NULL &&
+    const bool thread_suffices = fs_job.wire_sleeps && fs_settings.progress != FS_PROGRESS_NONE;
+    return fs_job.nodes > 1 && !thread_suffices && type && type != MPI_DATATYPE_NULL &&
            fs_comm_is_served(comm) && PMPI_Type_size_x(type, &size) == MPI_SUCCESS &&
            (count <= 0 || size <= LONGEST_MESSAGE / count);
 }

@@ -76,7 +76,8 @@ def shortages() -> Iterator[Job]:
         steps = "limit_descriptors start live_allocations finish"
         yield script("256 descriptors", steps, 4, place).given(TEST_ALLOCATIONS="2000")
     steps = "mpi_init use_up_descriptors init traffic node_mates_share_memory finish"
-    yield script("no descriptors", steps)
+    yield script("no descriptors", steps, 2, SHARED.on_mpi())
+    yield script("no descriptors", steps, 2, SHARED.on_ucx()).failing("raise `ulimit -n`")
 
     # Sanitizers reserve terabytes of address space, so these count as large.
     steps = "init traffic node_mates_share_memory impossible_allocations finish"

@@ -220,6 +220,7 @@ int main(int argc, char **argv)
     prepare();
     make_named(during, COUNT_OF(during), argc, argv);
     ARMCI_Finalize();
+    remote = NULL;
     make_named(after, COUNT_OF(after), argc, argv);
     test_end();
     MPI_Finalize();

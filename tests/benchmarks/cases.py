@@ -76,7 +76,7 @@ def figures(name: str, ranks: int, place: Place, setup: Setup) -> list[dict[str,
 
 
 def idle_has_a_thread(setup: Setup) -> None:
-    rows = figures("idle", 2, MESSAGES, setup)
+    rows = figures("idle", 2, MESSAGES.on_mpi(), setup)
     threads = {row["case"]: float(row["median"]) for row in rows if row["metric"] == "threads"}
     require(threads["difference"] == 1, f"the spells differ by other than one thread: {threads}")
 

@@ -23,8 +23,10 @@ bool fs_ucx_fail(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(reason, sizeof reason, format, arguments);
     va_end(arguments);
+    const bool lacks_descriptors =
+        strstr(reason, strerror(EMFILE)) || strstr(complaint, strerror(EMFILE));
     snprintf(failure, sizeof failure, "%s%s%s%s", reason, complaint[0] ? "; UCX says: " : "",
-             complaint, strstr(complaint, strerror(EMFILE)) ? "; raise `ulimit -n`" : "");
+             complaint, lacks_descriptors ? "; raise `ulimit -n`" : "");
     return false;
 }
 
