@@ -64,10 +64,11 @@ static enum fs_arming arm(void)
 {
     if (!fs_latch_try(&fs_driver_latch))
         return FS_NOT_ARMED;
+    fs_lock_order_enter(FS_STREAM_LOCK);
     const enum fs_arming arming = was_busy || !wire->arm() ? FS_NOT_ARMED
                                   : has_timed_work()       ? FS_TIMED
                                                            : FS_ARMED;
-    fs_latch_unlock(&fs_driver_latch);
+    fs_driver_unlock();
     return arming;
 }
 

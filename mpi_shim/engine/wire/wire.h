@@ -39,7 +39,8 @@ struct fs_wire {
 
     /* The rest is null on a wire that calls MPI. */
 
-    /* After `arm` has returned true, the descriptor becomes readable when something arrives. */
+    /* After `arm` has returned true, the descriptor becomes readable when something arrives. It may
+     * deliver, and then returns false. */
     int (*descriptor)(void);
     bool (*arm)(void);
     /* Whether something is unsent or undelivered, which may need `progress` without an arrival. */

@@ -100,7 +100,13 @@ static void bulk_send(enum fs_lane lane, int peer, const void *memory, int bytes
 
 static int descriptor(void) { return fs_ucx_worker.descriptor; }
 
-static bool arm(void) { return ucx.ucp_worker_arm(fs_ucx_worker.handle) == UCS_OK; }
+/* Verbs signals only what completes after a queue has been armed. So a message that came since the
+ * last poll would wake nobody, and has to be looked for once more. */
+static bool arm(void)
+{
+    return ucx.ucp_worker_arm(fs_ucx_worker.handle) == UCS_OK &&
+           !(fs_ucx_worker.has_adapter && progress());
+}
 
 static bool has_backlog(void) { return unsent > 0 || fs_ucx_inbox_is_busy(); }
 
