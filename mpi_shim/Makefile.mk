@@ -15,6 +15,7 @@ mpi_shim_libcore_la_SOURCES += mpi_shim/native/creation_lock.c \
 	mpi_shim/native/window.h
 mpi_shim_libcore_la_LIBADD = strided/libstrided.la $(HWLOC_LIBS)
 include mpi_shim/engine/Makefile.mk
+include mpi_shim/hang/Makefile.mk
 include mpi_shim/observe/Makefile.mk
 include mpi_shim/runtime/Makefile.mk
 

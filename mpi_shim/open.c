@@ -1,6 +1,9 @@
 /* Starting and stopping the runtime. */
 #include "mpi_shim/choose.h"
 #include "mpi_shim/engine/engine.h"
+#include "mpi_shim/hang/start_up.h"
+#include "mpi_shim/hang/status.h"
+#include "mpi_shim/hang/watch.h"
 #include "mpi_shim/lifecycle/disconnect.h"
 #include "mpi_shim/lifecycle/mpi_finalize.h"
 #include "mpi_shim/lifecycle/thread_level.h"
@@ -116,6 +119,7 @@ static bool allow_threads(void)
 {
     int level;
     PMPI_Query_thread(&level);
+    fs_status_set_threaded(true);
     if (level != MPI_THREAD_MULTIPLE && fs_job.wire_sleeps)
         fs_progress_avoid_mpi();
     return level == MPI_THREAD_MULTIPLE || fs_job.wire_sleeps;
@@ -128,12 +132,16 @@ static void close_runtime(void)
     runtime.backend.stop();
     if (fs_settings.stats || fs_settings.profile)
         fs_profile_report();
+    fs_watch_stop();
     fs_job_end();
 }
 
 static void start(MPI_Comm comm)
 {
+    fs_meet_at_start_up(comm, fs_is_inside_mpi_init);
     fs_job_start(comm);
+    fs_status_set_threaded(fs_program_is_threaded());
+    fs_watch_start();
     const char *kernels = select_kernels();
     struct fs_facts facts = {.backend = (int)fs_settings.backend,
                              .progress = (int)fs_settings.progress,
@@ -153,7 +161,9 @@ static void start(MPI_Comm comm)
     fs_job.wire_sleeps = wire.value == FS_WIRE_UCX;
 
     runtime = (struct fs_runtime){.await = fs_await,
+                                  .await_explained = fs_await_explained,
                                   .await_request = fs_await_request,
+                                  .set_explainer = fs_status_set_api,
                                   .poll = fs_progress_poll,
                                   .poll_if_due = fs_progress_poll_if_due,
                                   .allow_threads = allow_threads,

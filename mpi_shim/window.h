@@ -140,6 +140,8 @@ enum fs_lock_mode {
 /* A window with epochs has a counter for each of these signals on each member. */
 enum { FS_SIGNAL_ROUND = 0, FS_SIGNAL_COMPLETE = 32, FS_SIGNAL_POST = 33 /* plus a rank */ };
 
+enum { FS_MOST_COMPLETERS = 32 };
+
 /* What a back end has sent to other processes, and the path that it files that under. */
 struct fs_traffic {
     int64_t messages, bytes;
@@ -190,6 +192,11 @@ struct fs_sync_ops {
     void (*signal)(struct fs_window *window, int rank, int counter);
     /* Subtracts `count` from one of the caller's counters, if it has reached that. */
     bool (*collect)(struct fs_window *window, int counter, int count);
+
+    /* For hang reports alone. The first names a member's lock. The second lists the peers behind
+     * the caller's FS_SIGNAL_COMPLETE counter, as far as they fit, and returns that counter. */
+    struct fs_resource (*lock_name)(const struct fs_window *window, int rank);
+    int (*completers)(struct fs_window *window, int peers[FS_MOST_COMPLETERS]);
 };
 
 /* What MPI's dynamic windows, shared windows and MPI_Alloc_mem are built from. */
@@ -213,7 +220,11 @@ struct fs_runtime {
     const struct fs_memory_ops *memory;
 
     void (*await)(bool (*done)(void *), void *argument, struct fs_awaited awaited);
+    void (*await_explained)(bool (*done)(void *), fs_explainer *explain, void *argument,
+                            struct fs_awaited awaited);
     void (*await_request)(MPI_Request *request, MPI_Status *status, struct fs_awaited awaited);
+    /* Tells hang reports how to ask an API, or with null that it has stopped. */
+    void (*set_explainer)(enum fs_api api, const struct fs_api_explainer *explainer);
     void (*poll)(void);
     void (*poll_if_due)(void);
     /* Lets several threads transfer and wait at once, whatever MPI's thread level, if that can be
@@ -250,6 +261,14 @@ static inline __attribute__((always_inline)) void fs_plain_copy(const struct fs_
     else
         runtime->copy(&(struct fs_rows){to.at, to.stride, NULL},
                       &(struct fs_rows){from.at, from.stride, NULL}, run, count, NULL);
+}
+
+/* Completes a collective call that has been started, serving other ranks meanwhile. */
+static inline void fs_finish_collective(const struct fs_runtime *runtime, const char *call,
+                                        struct fs_collective *collective)
+{
+    runtime->await_explained(fs_collective_has_ended, fs_collective_explain, collective,
+                             (struct fs_awaited){call, -1, -1});
 }
 
 /* Collective. Starts the runtime over `comm`, unless it is running over more. */

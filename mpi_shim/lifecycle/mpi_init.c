@@ -3,6 +3,7 @@
 #include "mpi_shim/lifecycle/mpi_init.h"
 
 #include "mpi_shim/lifecycle/mpi_finalize.h"
+#include "mpi_shim/lifecycle/own_threads.h"
 #include "mpi_shim/lifecycle/thread_level.h"
 #include "mpi_shim/runtime/next.h"
 
@@ -12,7 +13,10 @@ static int finish(int status)
 {
     if (status == MPI_SUCCESS) {
         fs_watch_mpi_finalize();
+        fs_is_inside_mpi_init = true;
         fs_after_mpi_init();
+        fs_is_inside_mpi_init = false;
+        fs_threads_note_after_init();
     }
     return status;
 }

@@ -1,12 +1,15 @@
 /* Raises the thread level only where the progress thread will have to call MPI. */
 #include "mpi_shim/lifecycle/thread_level.h"
 
+#include "mpi_shim/lifecycle/own_threads.h"
 #include "mpi_shim/runtime/settings.h"
 #include "mpi_shim/runtime/ucx_survey.h"
 
 /* The level that the program asked for, which the outermost wrapper sees; -1 if none has. */
 static int requested = -1;
 static bool raised;
+
+bool fs_is_inside_mpi_init;
 
 bool fs_program_is_threaded(void)
 {
@@ -33,6 +36,8 @@ int fs_thread_level_for(int required)
 {
     if (requested < 0) {
         requested = required;
+        if (required == MPI_THREAD_MULTIPLE)
+            fs_threads_note_before_init();
         raised = thread_will_call_mpi();
     }
     return raised ? MPI_THREAD_MULTIPLE : required;

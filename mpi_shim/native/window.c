@@ -66,6 +66,18 @@ static bool try_window(struct fs_native_window *window, MPI_Comm comm, int64_t s
     return !failure[0];
 }
 
+/* The rest of a creation blocks in MPI, so the members first meet in a way that a hang report can
+ * see. */
+static bool all_have_room(MPI_Comm comm, int64_t size)
+{
+    int all = has_room_for(size);
+    struct fs_collective meeting = {.comm = comm, .purpose = FS_EXCHANGE};
+    PMPI_Iallreduce(MPI_IN_PLACE, &all, 1, MPI_INT, MPI_MIN, comm, &meeting.request);
+    fs_await_explained(fs_collective_has_ended, fs_collective_explain, &meeting,
+                       (struct fs_awaited){"the other ranks to create a window", -1, -1});
+    return all;
+}
+
 /* Exchanges the members' records, and returns whether every one has its window. */
 static bool exchange_members(struct fs_window *window, MPI_Comm comm, struct fs_member own)
 {
@@ -96,7 +108,7 @@ struct fs_window *fs_native_create(MPI_Comm comm, const struct fs_window_spec *s
     const int64_t size = (fs_min(spec->size, INT64_MAX / 2) / SIZE_UNIT + 1) * SIZE_UNIT;
     void *base = NULL;
     failure[0] = '\0';
-    bool made = fs_all(comm, has_room_for(size));
+    bool made = all_have_room(comm, size);
     if (made) {
         const int lock = fs_creation_lock(comm);
         made = try_window(window, comm, size, &base);

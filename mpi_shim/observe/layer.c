@@ -261,12 +261,18 @@ static void begin_wait(struct fs_span *span, struct fs_awaited awaited)
     span->count = subject.cost != FS_COST_ALLOCATE;
 }
 
-static void await(bool (*done)(void *), void *argument, struct fs_awaited awaited)
+static void await_explained(bool (*done)(void *), fs_explainer *explain, void *argument,
+                            struct fs_awaited awaited)
 {
     struct fs_span span;
     begin_wait(&span, awaited);
-    inner.await(done, argument, awaited);
+    inner.await_explained(done, explain, argument, awaited);
     fs_span_end(&span);
+}
+
+static void await(bool (*done)(void *), void *argument, struct fs_awaited awaited)
+{
+    await_explained(done, NULL, argument, awaited);
 }
 
 static void await_request(MPI_Request *request, MPI_Status *status, struct fs_awaited awaited)
@@ -293,6 +299,7 @@ void fs_layer_insert(struct fs_runtime *runtime)
     runtime->backend.destroy = destroy;
     runtime->backend.stop = stop;
     runtime->await = await;
+    runtime->await_explained = await_explained;
     runtime->await_request = await_request;
     runtime->observed_copy = observed_copy;
     if (!inner.sync)

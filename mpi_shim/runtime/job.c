@@ -35,21 +35,30 @@ static void survey_processors(MPI_Comm host)
     free(bindings);
 }
 
-static int first_peer_of(MPI_Comm part)
+static int translate(MPI_Comm from, int rank, MPI_Comm to)
 {
-    MPI_Group members, job;
-    int peer;
-    PMPI_Comm_group(part, &members);
-    PMPI_Comm_group(fs_job.comm, &job);
-    PMPI_Group_translate_ranks(members, 1, &(int){0}, job, &peer);
-    PMPI_Group_free(&members);
-    PMPI_Group_free(&job);
-    return peer;
+    MPI_Group old, new;
+    int translated;
+    PMPI_Comm_group(from, &old);
+    PMPI_Comm_group(to, &new);
+    PMPI_Group_translate_ranks(old, 1, &rank, new, &translated);
+    PMPI_Group_free(&old);
+    PMPI_Group_free(&new);
+    return translated;
+}
+
+static int first_peer_of(MPI_Comm part) { return translate(part, 0, fs_job.comm); }
+
+int fs_world_rank_of(int peer)
+{
+    return fs_job.is_world ? peer : translate(fs_job.comm, peer, MPI_COMM_WORLD);
 }
 
 void fs_job_start(MPI_Comm comm)
 {
-    fs_job = (struct fs_job){0};
+    int relation;
+    PMPI_Comm_compare(comm, MPI_COMM_WORLD, &relation);
+    fs_job = (struct fs_job){.is_world = relation == MPI_IDENT || relation == MPI_CONGRUENT};
     /* Unlike a duplicate, a split runs none of the program's attribute callbacks. */
     PMPI_Comm_split(comm, 0, 0, &fs_job.comm);
     PMPI_Comm_set_errhandler(fs_job.comm, MPI_ERRORS_ARE_FATAL);

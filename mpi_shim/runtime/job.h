@@ -12,6 +12,7 @@
 struct fs_job {
     MPI_Comm comm, node_comm; /* both private */
     int rank, size;
+    bool is_world; /* the peers are the ranks of MPI_COMM_WORLD */
     int hosts, nodes;
     int first_on_host, first_on_node; /* the lowest peers, which stand for those */
     uint64_t key;                     /* random, and the same on all ranks */
@@ -29,6 +30,9 @@ extern struct fs_job fs_job;
 /* Collective. Also agrees the settings. */
 void fs_job_start(MPI_Comm comm);
 void fs_job_end(void);
+
+/* For messages to the user. It asks MPI, unless the job is the world. */
+int fs_world_rank_of(int peer);
 
 /* Collective, and blocking: whether it holds on every member. */
 bool fs_all(MPI_Comm comm, bool holds);

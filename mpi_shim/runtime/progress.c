@@ -27,12 +27,14 @@ static const int64_t CALLER_NAP = 200 * FS_MICROSECOND;
 static const int64_t LIBRARY_GAP = 10 * FS_MICROSECOND;
 
 static struct fs_poller poller;
+static struct fs_watcher watcher;
 /* Null until there is a poller. */
 static const struct fs_thread_policy *_Atomic policy;
 static const struct fs_listener *_Atomic listener;
 static bool (*_Atomic idle_work)(void);
 static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
 static pthread_t thread;
+static _Atomic pid_t thread_id;
 static atomic_bool running, forbidden, avoids_mpi;
 
 static _Thread_local struct {
@@ -49,6 +51,10 @@ static void advance_library(void)
 }
 
 void fs_progress_avoid_mpi(void) { avoids_mpi = true; }
+
+bool fs_progress_may_call_mpi(void) { return !avoids_mpi; }
+
+void fs_progress_set_watcher(struct fs_watcher given) { watcher = given; }
 
 void fs_progress_add_listener(const struct fs_listener *added) { listener = added; }
 
@@ -134,6 +140,7 @@ static void *serve(void *chosen)
     } else {
         fs_skip_file_progress();
     }
+    thread_id = gettid();
     caller.waits = 1; /* it has nobody to take over from */
     prctl(PR_SET_TIMERSLACK, FS_MICROSECOND);
     while (running)
@@ -201,6 +208,8 @@ void fs_progress_start(const struct fs_poller *given, int mode)
 
 bool fs_progress_has_thread(void) { return running; }
 
+pid_t fs_progress_thread_id(void) { return running ? thread_id : 0; }
+
 static void end_thread(void)
 {
     if (!atomic_exchange(&running, false))
@@ -229,26 +238,8 @@ void fs_progress_stop(void)
     avoids_mpi = false;
 }
 
-static void explain(struct fs_awaited awaited, int64_t waited)
-{
-    char peer[32] = "", window[32] = "";
-    if (awaited.peer >= 0 && !avoids_mpi) {
-        MPI_Group job, world;
-        int rank;
-        PMPI_Comm_group(fs_job.comm, &job);
-        PMPI_Comm_group(MPI_COMM_WORLD, &world);
-        PMPI_Group_translate_ranks(job, 1, &awaited.peer, world, &rank);
-        PMPI_Group_free(&job);
-        PMPI_Group_free(&world);
-        snprintf(peer, sizeof peer, ", peer rank %d", rank);
-    }
-    if (awaited.window >= 0)
-        snprintf(window, sizeof window, ", window %d", awaited.window);
-    fs_say("still waiting after %.1f s for %s%s%s", (double)waited / FS_SECOND, awaited.what, peer,
-           window);
-}
-
-void fs_await(bool (*done)(void *), void *argument, struct fs_awaited awaited)
+void fs_await_explained(bool (*done)(void *), fs_explainer *explain, void *argument,
+                        struct fs_awaited awaited)
 {
     if (done(argument)) {
         leave(0);
@@ -266,7 +257,9 @@ void fs_await(bool (*done)(void *), void *argument, struct fs_awaited awaited)
         also->listen(1);
     const int64_t start = fs_now();
     int64_t now = start, active = start, advanced = start + (polling ? CALLER_SPIN : 0);
-    int64_t patience = fs_settings.timeout;
+    int64_t next_look = watcher.first_look ? start + watcher.first_look : INT64_MAX;
+    struct fs_wait wait = {
+        .awaited = awaited, .explain = explain, .argument = argument, .start = start};
     for (;;) {
         const bool served =
             (also && also->serve()) || (now - start > CALLER_SPIN && other_work && other_work());
@@ -284,15 +277,20 @@ void fs_await(bool (*done)(void *), void *argument, struct fs_awaited awaited)
             (polling ? polling->rest : fs_sleep)(CALLER_NAP);
         else if (fs_job.crowded || now - active > CALLER_SPIN)
             sched_yield();
-        if (patience && now - start > patience) {
-            explain(awaited, now - start);
-            patience *= 4;
-        }
+        if (now > next_look)
+            next_look = watcher.look(&wait, now);
     }
+    if (wait.serial)
+        watcher.end(&wait);
     if (listening)
         also->listen(-1);
     caller.waits--;
     leave(now - start);
+}
+
+void fs_await(bool (*done)(void *), void *argument, struct fs_awaited awaited)
+{
+    fs_await_explained(done, NULL, argument, awaited);
 }
 
 struct pending {

@@ -2,16 +2,11 @@
 #ifndef FARSIDE_RUNTIME_PROGRESS_H
 #define FARSIDE_RUNTIME_PROGRESS_H
 
+#include "mpi_shim/runtime/explanation.h"
 #include "mpi_shim/runtime/poller.h"
 
 #include <mpi.h>
 #include <signal.h>
-
-/* Names a wait, for FARSIDE_TIMEOUT. A negative peer or window is left out. */
-struct fs_awaited {
-    const char *what;
-    int peer, window;
-};
 
 /* Unless `mode` is FS_PROGRESS_NONE, starts the thread. Later calls do nothing until
  * fs_progress_stop. */
@@ -20,6 +15,8 @@ void fs_progress_stop(void);
 /* Leaves the polling to callers, for good, if the thread would call MPI. */
 void fs_progress_forbid_thread(void);
 bool fs_progress_has_thread(void);
+/* The kernel's number for the thread, or 0. */
+pid_t fs_progress_thread_id(void);
 /* For a caller that leaves work for the poller which no arrival will announce. */
 void fs_progress_remind(void);
 /* For a caller that is about to send a request. The reply can come before the send has returned,
@@ -30,6 +27,7 @@ void fs_progress_hand_back(void);
 /* From now on callers may wait on several threads at once, though MPI does not allow that. Their
  * waits then stay out of MPI. */
 void fs_progress_avoid_mpi(void);
+bool fs_progress_may_call_mpi(void);
 
 /* For the time in which a thread is created. The program's signals are for its own threads, so this
  * blocks all but the faults, of which its handlers must hear. */
@@ -52,8 +50,35 @@ void fs_progress_poll(void);
 /* For calls that need no progress themselves: serves other nodes, if that is due. */
 void fs_progress_poll_if_due(void);
 
+/* A wait in progress, as the watcher sees it. */
+struct fs_wait {
+    struct fs_awaited awaited;
+    fs_explainer *explain; /* or null */
+    void *argument;
+    int64_t start;
+    /* The rest is the watcher's, and starts as zeros. */
+    int64_t serial;
+    int64_t report_after, check_after; /* the lengths of wait at which those are next due */
+    bool overdue;     /* it has outlasted the timeout since it was last explained */
+    bool wants_check; /* for a deadlock */
+    bool in_deadlock; /* that has been reported */
+};
+
+/* Looks into waits that grow long, on the thread that waits. */
+struct fs_watcher {
+    int64_t first_look; /* how far into a wait; 0 for never */
+    /* Returns the time of its next look. */
+    int64_t (*look)(struct fs_wait *wait, int64_t now);
+    void (*end)(struct fs_wait *wait); /* of a wait that it has looked into */
+};
+/* While no thread waits. */
+void fs_progress_set_watcher(struct fs_watcher watcher);
+
 /* Polls until `done(argument)`. */
 void fs_await(bool (*done)(void *), void *argument, struct fs_awaited awaited);
+/* The same, for a wait that can say whom it needs. */
+void fs_await_explained(bool (*done)(void *), fs_explainer *explain, void *argument,
+                        struct fs_awaited awaited);
 /* Polls until an MPI request completes. `status` may be MPI_STATUS_IGNORE. */
 void fs_await_request(MPI_Request *request, MPI_Status *status, struct fs_awaited awaited);
 

@@ -267,7 +267,10 @@ void fs_settings_agree(MPI_Comm comm)
         extremes[i][1] = values[i] == UNSET ? UNSET : -values[i];
     }
     PMPI_Allreduce(MPI_IN_PLACE, extremes, 2 * SETTINGS, MPI_INT64_T, MPI_MAX, comm);
+    int64_t longest_timeout = 0;
     for (int i = 0; i < SETTINGS; i++) {
+        if (table[i].offset == offsetof(struct fs_settings, timeout))
+            longest_timeout = extremes[i][0];
         if (table[i].scope == RANK || extremes[i][0] == UNSET)
             continue;
         char one[TEXT], other[TEXT];
@@ -284,6 +287,8 @@ void fs_settings_agree(MPI_Comm comm)
     fs_settings = with_defaults(values);
     if (fs_settings.timeline && !fs_settings.profile)
         fs_die("FARSIDE_TIMELINE needs a folder for its files; set FARSIDE_PROFILE=DIR too");
+    if (fs_settings.on_timeout == FS_ON_TIMEOUT_ABORT && longest_timeout <= 0)
+        fs_die("FARSIDE_ON_TIMEOUT=abort needs a timeout; set FARSIDE_TIMEOUT=SECONDS too");
 }
 
 void fs_settings_print(FILE *out)

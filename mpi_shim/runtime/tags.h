@@ -2,6 +2,6 @@
 #ifndef FARSIDE_RUNTIME_TAGS_H
 #define FARSIDE_RUNTIME_TAGS_H
 
-enum { FS_TAG_FIGURES = 100 };
+enum { FS_TAG_FIGURES = 100, FS_TAG_HANG };
 
 #endif
