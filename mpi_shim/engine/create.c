@@ -127,11 +127,13 @@ struct fs_window *fs_engine_create(MPI_Comm comm, const struct fs_window_spec *s
     struct fs_member *members = fs_calloc(common->size, sizeof *members);
     members[common->rank] = window->own;
     members[common->rank].failed = !prepared;
-    MPI_Request request;
+    struct fs_collective exchange = {.comm = comm, .purpose = FS_EXCHANGE};
     atomic_thread_fence(memory_order_seq_cst);
-    PMPI_Iallgather(MPI_IN_PLACE, 0, MPI_BYTE, members, sizeof *members, MPI_BYTE, comm, &request);
-    fs_await_request(&request, MPI_STATUS_IGNORE,
-                     (struct fs_awaited){"the other ranks to create a window", -1, common->number});
+    PMPI_Iallgather(MPI_IN_PLACE, 0, MPI_BYTE, members, sizeof *members, MPI_BYTE, comm,
+                    &exchange.request);
+    fs_await_explained(
+        fs_collective_has_ended, fs_collective_explain, &exchange,
+        (struct fs_awaited){"the other ranks to create a window", -1, common->number});
 
     bool failed = false;
     for (int rank = 0; rank < common->size; rank++)

@@ -47,6 +47,8 @@ static const struct fs_sync_ops sync_ops = {
     .unlock = fs_epoch_unlock,
     .signal = fs_epoch_signal,
     .collect = fs_epoch_collect,
+    .lock_name = fs_lock_name,
+    .completers = fs_epoch_completers,
 };
 
 static const struct fs_memory_ops memory_ops = {

@@ -5,6 +5,7 @@
 
 #include "mpi_shim/engine/remote/stream.h"
 #include "mpi_shim/engine/route.h"
+#include "mpi_shim/runtime/job.h"
 #include "mpi_shim/runtime/log.h"
 
 bool fs_epoch_lock_is_remote(const struct fs_window *window, int rank)
@@ -12,7 +13,22 @@ bool fs_epoch_lock_is_remote(const struct fs_window *window, int rank)
     return window->member[rank].path == FS_PATH_REMOTE;
 }
 
-static bool is_acquired(void *request) { return fs_lock_try_acquire(request); }
+struct lock_wait {
+    struct fs_lock_request request;
+    struct fs_resource name;
+};
+
+static bool is_acquired(void *wait)
+{
+    return fs_lock_try_acquire(&((struct lock_wait *)wait)->request);
+}
+
+static void explain_lock(void *argument, struct fs_explanation *explanation)
+{
+    const struct lock_wait *wait = argument;
+    const struct fs_lock_view view = fs_lock_view_of(&wait->request);
+    fs_lock_explain(wait->name, wait->request.mode, &view, explanation);
+}
 
 void fs_epoch_lock(struct fs_window *window, int rank, enum fs_lock_mode mode,
                    const struct fs_transfer *first, bool release)
@@ -23,10 +39,12 @@ void fs_epoch_lock(struct fs_window *window, int rank, enum fs_lock_mode mode,
         fs_stream_lock(window, rank, mode, first, release);
         return;
     }
-    struct fs_lock_request request = fs_lock_enqueue(fs_control_of(window, rank), mode);
+    struct fs_lock_request request =
+        fs_lock_enqueue(fs_control_of(window, rank), mode, fs_job.rank);
     if (!fs_lock_try_acquire(&request))
-        fs_await(is_acquired, &request,
-                 (struct fs_awaited){"a window lock", member->peer, window->number});
+        fs_await_explained(is_acquired, explain_lock,
+                           &(struct lock_wait){request, fs_lock_name(window, rank)},
+                           (struct fs_awaited){"a window lock", member->peer, window->number});
     if (first)
         fs_route_transfer(window, first);
     if (release)
@@ -40,7 +58,7 @@ void fs_epoch_unlock(struct fs_window *window, int rank, enum fs_lock_mode mode)
         return;
     }
     struct fs_control *control = fs_control_of(window, rank);
-    fs_lock_release(control, mode);
+    fs_lock_release(control, mode, fs_job.rank);
     /* A remote origin may be next, and only this rank can tell it. */
     if (rank == window->rank && control->requested != control->released)
         fs_progress_poll();
@@ -51,7 +69,7 @@ void fs_epoch_signal(struct fs_window *window, int rank, int counter)
     if (window->member[rank].path == FS_PATH_REMOTE)
         fs_stream_signal(window, rank, counter);
     else
-        atomic_fetch_add(&fs_control_of(window, rank)->counters[counter], 1);
+        fs_control_signal(fs_control_of(window, rank), counter, fs_job.rank);
 }
 
 bool fs_epoch_collect(struct fs_window *window, int counter, int count)
@@ -61,4 +79,13 @@ bool fs_epoch_collect(struct fs_window *window, int counter, int count)
         return false;
     atomic_fetch_sub(value, count);
     return true;
+}
+
+int fs_epoch_completers(struct fs_window *window, int peers[FS_MOST_COMPLETERS])
+{
+    const struct fs_control *control = fs_engine_window(window)->control;
+    const int count = control->counters[FS_SIGNAL_COMPLETE];
+    for (int i = 0; i < count && i < FS_MOST_COMPLETERS; i++)
+        peers[i] = control->completers[i];
+    return count;
 }

@@ -10,5 +10,6 @@ void fs_epoch_lock(struct fs_window *window, int rank, enum fs_lock_mode mode,
 void fs_epoch_unlock(struct fs_window *window, int rank, enum fs_lock_mode mode);
 void fs_epoch_signal(struct fs_window *window, int rank, int counter);
 bool fs_epoch_collect(struct fs_window *window, int counter, int count);
+int fs_epoch_completers(struct fs_window *window, int peers[FS_MOST_COMPLETERS]);
 
 #endif

@@ -27,6 +27,12 @@ static inline struct fs_engine_window *fs_engine_window(struct fs_window *window
     return (struct fs_engine_window *)window;
 }
 
+/* No two live windows have the same key at one member. */
+static inline struct fs_resource fs_lock_name(const struct fs_window *window, int rank)
+{
+    return (struct fs_resource){window->member[rank].key, window->member[rank].peer, -1};
+}
+
 /* For a member whose path is not FS_PATH_REMOTE. */
 static inline struct fs_control *fs_control_of(struct fs_window *window, int rank)
 {

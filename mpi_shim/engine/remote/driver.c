@@ -125,10 +125,10 @@ static bool has_no_backlog(void *unused)
 
 static void meet(void)
 {
-    MPI_Request request;
-    PMPI_Ibarrier(fs_job.comm, &request);
-    fs_await_request(&request, MPI_STATUS_IGNORE,
-                     (struct fs_awaited){"the other ranks to finalize", -1, -1});
+    struct fs_collective barrier = {.comm = fs_job.comm, .purpose = FS_SHUTDOWN};
+    PMPI_Ibarrier(barrier.comm, &barrier.request);
+    fs_await_explained(fs_collective_has_ended, fs_collective_explain, &barrier,
+                       (struct fs_awaited){"the other ranks to finalize", -1, -1});
 }
 
 void fs_driver_stop(void)

@@ -57,17 +57,26 @@ static bool deliver(struct fs_peer *peer, const char *data, int64_t bytes)
     return true;
 }
 
-static bool grant(struct fs_peer *peer, uint32_t token, bool late)
+static struct fs_lock_wait *find_lock_wait(const struct fs_peer *peer, uint32_t token)
 {
-    struct fs_lock_wait *wait;
-    LIST_FOREACH(wait, &peer->lock_waits, link) {
-        if (wait->token == token) {
-            LIST_REMOVE(wait, link);
-            wait->state = late ? FS_LOCK_GRANTED_LATE : FS_LOCK_GRANTED;
-            return true;
-        }
-    }
-    return false;
+    struct fs_lock_wait *wait = LIST_FIRST(&peer->lock_waits);
+    while (wait && wait->token != token)
+        wait = LIST_NEXT(wait, link);
+    return wait;
+}
+
+static bool grant(struct fs_lock_wait *wait, bool late)
+{
+    if (!wait)
+        return false;
+    LIST_REMOVE(wait, link);
+    wait->state = late ? FS_LOCK_GRANTED_LATE : FS_LOCK_GRANTED;
+    return true;
+}
+
+static bool note_holders(struct fs_lock_wait *wait, const char *view)
+{
+    return wait && memcpy(&wait->view, view, sizeof wait->view);
 }
 
 /* Origins check the bounds of other windows themselves, so only a dynamic one can fault. */
@@ -91,7 +100,9 @@ static bool take_answer(struct fs_peer *peer, const struct fs_wire_answer *answe
         return deliver(peer, NULL, answer->value);
     case FS_WIRE_GRANT:
     case FS_WIRE_LATE_GRANT:
-        return grant(peer, answer->value, answer->kind == FS_WIRE_LATE_GRANT);
+        return grant(find_lock_wait(peer, answer->value), answer->kind == FS_WIRE_LATE_GRANT);
+    case FS_WIRE_HOLDERS:
+        return note_holders(find_lock_wait(peer, answer->value), payload);
     case FS_WIRE_FAULT:
         memcpy(&address, payload, sizeof address);
         return fault(peer, answer->value, address);

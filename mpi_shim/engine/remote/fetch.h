@@ -10,6 +10,10 @@ struct fs_lock_wait {
     LIST_ENTRY(fs_lock_wait) link;
     uint32_t token;
     _Atomic enum { FS_LOCK_WAITING, FS_LOCK_GRANTED, FS_LOCK_GRANTED_LATE } state;
+    /* For hang reports. The view is empty until the target sends one. */
+    struct fs_resource name;
+    enum fs_lock_mode mode;
+    struct fs_lock_view view;
 };
 
 /* Notes where the results of a transfer go. */

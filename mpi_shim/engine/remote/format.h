@@ -7,7 +7,7 @@
 #ifndef FARSIDE_ENGINE_REMOTE_FORMAT_H
 #define FARSIDE_ENGINE_REMOTE_FORMAT_H
 
-#include "mpi_shim/window.h"
+#include "mpi_shim/engine/sync/control.h"
 
 /* A batch gives its origin's running totals. A reply repeats those of the last batch that has been
  * applied in full, which acknowledges it and all before it. */
@@ -55,6 +55,8 @@ enum fs_wire_answer_kind {
     FS_WIRE_LATE_GRANT, /* they were skipped */
     FS_WIRE_FAULT,      /* the window whose key is `value` lacks the 64-bit address that follows */
     FS_WIRE_KEY,        /* `value` bytes follow: a struct fs_wire_range, then any packed key */
+    FS_WIRE_HOLDERS, /* a struct fs_lock_view follows, for the queued request whose token is `value`
+                      */
 };
 
 /* The offsets that a key covers, or for which there is none. */
@@ -72,9 +74,10 @@ static inline int64_t fs_wire_padded(int64_t bytes) { return (bytes + 7) & ~INT6
 static inline int64_t fs_wire_answer_bytes(const struct fs_wire_answer *answer)
 {
     const bool sized = answer->kind == FS_WIRE_DATA || answer->kind == FS_WIRE_KEY;
-    const int64_t payload = sized                           ? fs_wire_padded(answer->value)
-                            : answer->kind == FS_WIRE_FAULT ? (int64_t)sizeof(int64_t)
-                                                            : 0;
+    const int64_t payload = sized                             ? fs_wire_padded(answer->value)
+                            : answer->kind == FS_WIRE_FAULT   ? (int64_t)sizeof(int64_t)
+                            : answer->kind == FS_WIRE_HOLDERS ? (int64_t)sizeof(struct fs_lock_view)
+                                                              : 0;
     return (int64_t)sizeof *answer + payload;
 }
 

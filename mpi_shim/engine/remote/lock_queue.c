@@ -2,29 +2,54 @@
 #include "mpi_shim/engine/remote/lock_queue.h"
 
 #include "mpi_shim/engine/remote/reply.h"
+#include "mpi_shim/runtime/clock.h"
 #include "mpi_shim/runtime/log.h"
 #include "mpi_shim/runtime/report.h"
+#include "mpi_shim/runtime/settings.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static struct waiter {
     struct waiter *next;
     struct fs_peer *peer;
     struct fs_lock_request request;
     uint32_t token;
+    /* For hang reports: what the origin knows of the holders, and when to bring that up to date. */
+    struct fs_lock_view told;
+    int64_t next_telling;
 } * waiters;
+
+/* Ranks mostly have the same timeout, and an origin should know the holders by then. */
+static int64_t telling_gap(void)
+{
+    return fs_settings.timeout ? fs_clamp(fs_settings.timeout / 2, FS_MILLISECOND, FS_SECOND)
+                               : FS_SECOND;
+}
+
+static void tell_of_holders(struct waiter *waiter, int64_t now)
+{
+    const struct fs_lock_view view = fs_lock_view_of(&waiter->request);
+    waiter->next_telling = now + telling_gap();
+    if (memcmp(&view, &waiter->told, sizeof view) == 0)
+        return;
+    waiter->told = view;
+    memcpy(fs_reply_add(waiter->peer, FS_WIRE_HOLDERS, waiter->token), &view, sizeof view);
+    fs_reply_send(waiter->peer);
+}
 
 bool fs_lock_queue_join(struct fs_peer *peer, struct fs_control *control, enum fs_lock_mode mode,
                         uint32_t token)
 {
-    struct fs_lock_request request = fs_lock_enqueue(control, mode);
+    struct fs_lock_request request = fs_lock_enqueue(control, mode, peer->id);
     if (fs_lock_try_acquire(&request)) {
         fs_reply_add(peer, FS_WIRE_GRANT, token);
         return true;
     }
     fs_trace(LOCK, "peer %d is queued for a lock in mode %d", peer->id, (int)mode);
     struct waiter *waiter = fs_calloc(1, sizeof *waiter);
-    *waiter = (struct waiter){waiters, peer, request, token};
+    *waiter =
+        (struct waiter){waiters, peer, request, token, .next_telling = fs_now() + telling_gap()};
     waiters = waiter;
     return false;
 }
@@ -32,8 +57,11 @@ bool fs_lock_queue_join(struct fs_peer *peer, struct fs_control *control, enum f
 bool fs_lock_queue_grant(void)
 {
     bool any = false;
+    const int64_t now = waiters ? fs_now() : 0;
     for (struct waiter **link = &waiters, *waiter; (waiter = *link);) {
         if (!fs_buffer_is_available(FS_REPLIES) || !fs_lock_try_acquire(&waiter->request)) {
+            if (now > waiter->next_telling && fs_buffer_is_available(FS_REPLIES))
+                tell_of_holders(waiter, now);
             link = &waiter->next;
             continue;
         }

@@ -9,7 +9,8 @@
 /* Returns whether the lock was granted, and the grant added to the reply, at once. */
 bool fs_lock_queue_join(struct fs_peer *peer, struct fs_control *control, enum fs_lock_mode mode,
                         uint32_t token);
-/* Sends a grant for each request that has now got its lock. Returns whether there were any. */
+/* Sends a grant for each request that has now got its lock, and returns whether there were any.
+ * Tells an origin that has waited long who holds the lock. */
 bool fs_lock_queue_grant(void);
 bool fs_lock_queue_is_empty(void);
 

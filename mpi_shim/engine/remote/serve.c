@@ -220,10 +220,10 @@ static bool serve_record(struct fs_peer *peer, struct reader *reader)
     if (record->kind == FS_WIRE_LOCK)
         peer->lock_deferred = !fs_lock_queue_join(peer, window->control, record->op, record->run);
     else if (record->kind == FS_WIRE_UNLOCK && !is_skipped(peer, record))
-        fs_lock_release(window->control, record->op);
+        fs_lock_release(window->control, record->op, peer->id);
     else if (record->kind == FS_WIRE_SIGNAL &&
              record->run < (uint32_t)(FS_SIGNAL_POST + window->common.size))
-        atomic_fetch_add(&window->control->counters[record->run], 1);
+        fs_control_signal(window->control, (int)record->run, peer->id);
     else
         return record->kind == FS_WIRE_UNLOCK;
     return true;

@@ -216,13 +216,22 @@ static bool is_granted(void *wait)
     return ((struct fs_lock_wait *)wait)->state != FS_LOCK_WAITING;
 }
 
+static void explain_lock(void *argument, struct fs_explanation *explanation)
+{
+    const struct fs_lock_wait *wait = argument;
+    fs_driver_lock();
+    fs_lock_explain(wait->name, wait->mode, &wait->view, explanation);
+    fs_driver_unlock();
+}
+
 /* The transfer and the unlock go with the request, in the hope that the lock is free. If it is
  * not, the target drops them rather than hold them, and they are sent again after the grant. */
 void fs_stream_lock(struct fs_window *window, int rank, enum fs_lock_mode mode,
                     const struct fs_transfer *first, bool release)
 {
     struct fs_peer *peer = begin_issue(window, rank);
-    struct fs_lock_wait wait = {.token = ++last_token};
+    struct fs_lock_wait wait = {
+        .token = ++last_token, .name = fs_lock_name(window, rank), .mode = mode};
     LIST_INSERT_HEAD(&peer->lock_waits, &wait, link);
     issue_record(peer, window, rank,
                  (struct fs_wire_record){FS_WIRE_LOCK, mode, .run = wait.token});
@@ -236,7 +245,8 @@ void fs_stream_lock(struct fs_window *window, int rank, enum fs_lock_mode mode,
     send_issued(peer);
     fs_driver_unlock();
 
-    fs_await(is_granted, &wait, (struct fs_awaited){"a window lock", peer->id, window->number});
+    fs_await_explained(is_granted, explain_lock, &wait,
+                       (struct fs_awaited){"a window lock", peer->id, window->number});
     if (wait.state == FS_LOCK_GRANTED_LATE && first)
         fs_stream_transfer(window, first);
     if (wait.state == FS_LOCK_GRANTED_LATE && release)

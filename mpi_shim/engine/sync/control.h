@@ -6,6 +6,8 @@
 #include "mpi_shim/engine/sync/futex.h"
 #include "mpi_shim/window.h"
 
+enum { FS_HOLDER_SLOTS = 8 };
+
 struct fs_control {
     /* A ticket lock for readers and writers. Each word counts exclusive locks in its low half and
      * shared ones in its high half. */
@@ -14,10 +16,15 @@ struct fs_control {
      * inside. */
     atomic_uint gate;
     atomic_int passes; /* how often one of those has passed a queued writer since one got in */
+    /* For hang reports: one more than each holder's peer, in a slot that the peer picks. They share
+     * the lock's cache line and need no atomic update, since a holder that is lost does no harm. */
+    atomic_int holders[FS_HOLDER_SLOTS];
     /* A dynamic window's attached memory: where the member has its struct fs_region_table, or 0
      * before the first attach. The lock guards both the address and the table. */
     struct fs_futex regions_lock;
     int64_t regions_address;
+    /* For hang reports: the peers that FS_SIGNAL_COMPLETE has counted, in that order. */
+    FS_CACHE_ALIGNED atomic_int completers[FS_MOST_COMPLETERS];
     FS_CACHE_ALIGNED atomic_int counters[];
 };
 
@@ -25,14 +32,29 @@ struct fs_control {
 struct fs_lock_request {
     struct fs_control *control;
     enum fs_lock_mode mode;
+    int peer;
     uint64_t place;   /* in the queue */
     int64_t deadline; /* FS_JOINING lets queued writers go first until then; 0 once at the gate */
 };
 
-struct fs_lock_request fs_lock_enqueue(struct fs_control *control, enum fs_lock_mode mode);
+struct fs_lock_request fs_lock_enqueue(struct fs_control *control, enum fs_lock_mode mode,
+                                       int peer);
 /* Takes the lock if the request has reached the head of the queue. Not to be called again once it
  * has. */
 bool fs_lock_try_acquire(struct fs_lock_request *request);
-void fs_lock_release(struct fs_control *control, enum fs_lock_mode mode);
+void fs_lock_release(struct fs_control *control, enum fs_lock_mode mode, int peer);
+
+/* Adds one to a counter, for that peer. */
+void fs_control_signal(struct fs_control *control, int counter, int peer);
+
+/* Who is in the way of a request. It travels to remote origins as it is. */
+struct fs_lock_view {
+    int32_t holders[FS_HOLDER_SLOTS]; /* as in the control block */
+    int64_t behind_writer;            /* as in struct fs_explanation */
+};
+
+struct fs_lock_view fs_lock_view_of(const struct fs_lock_request *request);
+void fs_lock_explain(struct fs_resource name, enum fs_lock_mode mode,
+                     const struct fs_lock_view *view, struct fs_explanation *explanation);
 
 #endif
