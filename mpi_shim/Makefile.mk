@@ -30,7 +30,8 @@ libfarside_shim_la_SOURCES = mpi_shim/api/blocking.c mpi_shim/api/comm.c mpi_shi
 	mpi_shim/api/win.h
 libfarside_shim_la_SOURCES += mpi_shim/api/epoch/access.c mpi_shim/api/epoch/access.h \
 	mpi_shim/api/epoch/active.c mpi_shim/api/epoch/active.h mpi_shim/api/epoch/deferred_lock.c \
-	mpi_shim/api/epoch/deferred_lock.h mpi_shim/api/epoch/passive.c
+	mpi_shim/api/epoch/deferred_lock.h mpi_shim/api/epoch/passive.c \
+	mpi_shim/api/epoch/explain.c mpi_shim/api/epoch/explain.h
 include mpi_shim/api/timed/Makefile.mk
 libfarside_shim_la_LIBADD = mpi_shim/libcore.la
 libfarside_shim_la_LDFLAGS = -version-info $(LIBRARY_VERSION)

@@ -17,26 +17,14 @@ enum { LONGEST_MESSAGE = 8 << 10 };
     FS_ONE_ENTRY(MPI_##name, "MPI_" #name, parameters, arguments, (void)0,                  \
                  FS_NEXT(MPI_##name) == FS_NEXT(PMPI_##name), PMPI_##name arguments)
 
-struct collective {
-    MPI_Request request;
-    int status;
-};
-
-static bool has_ended(void *argument)
-{
-    struct collective *collective = argument;
-    int done = false;
-    collective->status = FS_NEXT(PMPI_Test)(&collective->request, &done, MPI_STATUS_IGNORE);
-    return collective->status != MPI_SUCCESS || done;
-}
-
-#define AS_NONBLOCKING(function, ...)                                                  \
-    __extension__({                                                                    \
-        struct collective collective = {.request = MPI_REQUEST_NULL};                  \
-        collective.status = function(__VA_ARGS__, &collective.request);                \
-        if (collective.status == MPI_SUCCESS)                                          \
-            fs_shim->await(has_ended, &collective, (struct fs_awaited){call, -1, -1}); \
-        collective.status;                                                             \
+#define AS_NONBLOCKING(explain, function, ...)                                               \
+    __extension__({                                                                          \
+        struct fs_collective collective = {comm, FS_BARRIER, MPI_REQUEST_NULL, MPI_SUCCESS}; \
+        collective.status = function(__VA_ARGS__, &collective.request);                      \
+        if (collective.status == MPI_SUCCESS)                                                \
+            fs_shim->await_explained(fs_collective_has_ended, explain, &collective,          \
+                                     (struct fs_awaited){call, -1, -1});                     \
+        collective.status;                                                                   \
     })
 
 /* A thread that sleeps until a message comes answers promptly by itself. */
@@ -50,17 +38,18 @@ static bool is_short_between_nodes(MPI_Count count, MPI_Datatype type, MPI_Comm 
 }
 
 BLOCKING_ENTRY(Barrier, (MPI_Comm comm), (comm), fs_comm_is_served(comm),
-               AS_NONBLOCKING(PMPI_Ibarrier, comm))
+               AS_NONBLOCKING(fs_collective_explain, PMPI_Ibarrier, comm))
 
+/* A member can leave a broadcast before others have come, so it cannot say who is missing. */
 BLOCKING_ENTRY(Bcast, (void *buffer, int count, MPI_Datatype type, int root, MPI_Comm comm),
                (buffer, count, type, root, comm), is_short_between_nodes(count, type, comm),
-               AS_NONBLOCKING(PMPI_Ibcast, buffer, count, type, root, comm))
+               AS_NONBLOCKING(NULL, PMPI_Ibcast, buffer, count, type, root, comm))
 
 /* One member may use the large-count form where another does not. */
 #if MPI_VERSION >= 4
 BLOCKING_ENTRY(Bcast_c, (void *buffer, MPI_Count count, MPI_Datatype type, int root, MPI_Comm comm),
                (buffer, count, type, root, comm), is_short_between_nodes(count, type, comm),
-               AS_NONBLOCKING(PMPI_Ibcast_c, buffer, count, type, root, comm))
+               AS_NONBLOCKING(NULL, PMPI_Ibcast_c, buffer, count, type, root, comm))
 #endif
 
 struct envelope {

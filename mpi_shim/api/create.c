@@ -114,6 +114,7 @@ static bool create(const struct creation *args, int *status)
         *status = fs_comm_error(args->comm, args->call, failure.class, failure.cause);
         return true;
     }
+    w->is_created = true;
     if (args->allocated)
         *args->allocated = (void *)w->window->member[w->window->rank].base;
     *args->handle = w->handle;

@@ -4,6 +4,7 @@
 #define FARSIDE_API_ENTRY_H
 
 #include "mpi_shim/api/timed/pass.h"
+#include "mpi_shim/runtime/explanation.h"
 
 #define FS_ONE_ENTRY(function, name, parameters, arguments, prologue, serves, result) \
     FS_PUBLIC int function parameters                                                 \
@@ -22,7 +23,8 @@
     FS_ENTRIES(name, parameters, arguments, (void)0, serves, result)
 
 /* For a function with a parameter `win`, served if that is one of ours: `w`. */
-#define FS_WINDOW_ENTRY(name, parameters, arguments, result) \
-    FS_ENTRIES(name, parameters, arguments, struct fs_win *w = fs_win_of(win), w, result)
+#define FS_WINDOW_ENTRY(name, parameters, arguments, result)                      \
+    FS_ENTRIES(name, parameters, arguments, struct fs_win *w = fs_win_of(win), w, \
+               fs_keep_frame(result))
 
 #endif

@@ -1,4 +1,5 @@
 /* The shim starts and ends with MPI. */
+#include "mpi_shim/api/epoch/explain.h"
 #include "mpi_shim/api/osc_selection.h"
 #include "mpi_shim/api/request.h"
 #include "mpi_shim/lifecycle/mpi_finalize.h"
@@ -39,6 +40,7 @@ void fs_before_mpi_init(void)
 static void stop(void)
 {
     if (fs_shim) {
+        runtime->set_explainer(FS_API_MPI, NULL);
         fs_requests_stop();
         fs_carriers_stop();
     }
@@ -55,6 +57,7 @@ void fs_after_mpi_init(void)
     if (!runtime->is_native) {
         fs_carriers_start();
         fs_shim = runtime;
+        runtime->set_explainer(FS_API_MPI, &fs_shim_explainer);
     }
 }
 

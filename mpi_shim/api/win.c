@@ -76,3 +76,14 @@ int fs_carrier_release(struct fs_win *w)
     pthread_mutex_unlock(&lock);
     return status;
 }
+
+void fs_win_visit(void (*visit)(struct fs_win *w, void *context), void *context)
+{
+    if (pthread_mutex_trylock(&lock) != 0)
+        return;
+    for (int bucket = 0; bucket < FS_WIN_BUCKETS; bucket++)
+        for (struct fs_win_slot *slot = fs_win_slots[bucket]; slot; slot = slot->next)
+            if (slot->handle != MPI_WIN_NULL && slot->win->is_created)
+                visit(slot->win, context);
+    pthread_mutex_unlock(&lock);
+}

@@ -62,8 +62,9 @@ struct fs_win {
     } stash;
 
     int *started, started_count; /* MPI_Win_start's ranks; null outside that epoch */
-    int posted_count;            /* MPI_Win_post's; -1 outside that epoch */
+    int *posted, posted_count;   /* MPI_Win_post's; the count is -1 outside that epoch */
 
+    atomic_bool is_created; /* `window` is set */
     MPI_Win handle;
     MPI_Group group;
     MPI_Aint size;
@@ -106,6 +107,9 @@ void fs_carriers_stop(void);
 /* These return an MPI error code. Releasing runs the program's attribute callbacks. */
 int fs_carrier_acquire(struct fs_win *w);
 int fs_carrier_release(struct fs_win *w);
+/* For each window that has been created, while none can be freed. Visits none if another thread is
+ * creating or freeing one. */
+void fs_win_visit(void (*visit)(struct fs_win *w, void *context), void *context);
 
 static inline void fs_win_release(struct fs_win *w)
 {

@@ -1,6 +1,7 @@
 /* Takes a target through the states of enum fs_access, as operations need it open. */
 #include "mpi_shim/api/epoch/access.h"
 
+#include "mpi_shim/api/epoch/explain.h"
 #include "mpi_shim/api/request.h"
 
 /* An operation that goes with a lock's request is sent again if the lock is not free. */
@@ -53,21 +54,17 @@ enum fs_access fs_access_claim(struct fs_win *w, int rank)
     return claim_target(w, rank, w->locked_all);
 }
 
-struct signals {
-    struct fs_window *window;
-    int counter, count;
-};
-
 static bool have_come(void *argument)
 {
-    const struct signals *signals = argument;
-    return fs_shim->sync->collect(signals->window, signals->counter, signals->count);
+    const struct fs_signals *signals = argument;
+    return fs_shim->sync->collect(signals->w->window, signals->counter, signals->count);
 }
 
 void fs_await_signals(struct fs_win *w, int counter, int count, struct fs_awaited awaited)
 {
     awaited.window = w->window->number;
-    fs_shim->await(have_come, &(struct signals){w->window, counter, count}, awaited);
+    fs_shim->await_explained(have_come, fs_signals_explain, &(struct fs_signals){w, counter, count},
+                             awaited);
 }
 
 void fs_access_catch_up(struct fs_win *w, int rank, enum fs_access was, bool release)

@@ -72,8 +72,8 @@ static int post(struct fs_win *w, const char *call, MPI_Group group, int asserti
         return bad_group(w, call);
     for (int i = 0; i < count && !(assertion & MPI_MODE_NOCHECK); i++)
         fs_shim->sync->signal(w->window, origins[i], FS_SIGNAL_POST + w->window->rank);
+    w->posted = origins;
     w->posted_count = count;
-    free(origins);
     return MPI_SUCCESS;
 }
 
@@ -132,8 +132,10 @@ static int end_exposure(struct fs_win *w, const char *call, int *done)
         fs_await_signals(w, FS_SIGNAL_COMPLETE, w->posted_count,
                          (struct fs_awaited){"MPI_Win_complete", -1, 0});
     }
-    if (!done || *done)
+    if (!done || *done) {
         w->posted_count = -1;
+        free(w->posted);
+    }
     return fs_synchronised(w, call);
 }
 
