@@ -96,10 +96,11 @@ static int deallocate(const char *call, void *pointer, const struct fs_group *gr
         long address;
         int proc;
     } named = {(intptr_t)pointer, fs_armci.rank};
-    MPI_Request request;
+    struct fs_collective reduction = {.comm = group->comm, .purpose = FS_REDUCTION};
     fs_armci.runtime->backend.flush(FS_ALL_PEERS);
-    PMPI_Iallreduce(MPI_IN_PLACE, &named, 1, MPI_LONG_INT, MPI_MAXLOC, group->comm, &request);
-    fs_finish(call, &request);
+    PMPI_Iallreduce(MPI_IN_PLACE, &named, 1, MPI_LONG_INT, MPI_MAXLOC, group->comm,
+                    &reduction.request);
+    fs_finish_collective(fs_armci.runtime, call, &reduction);
     if (!named.address)
         return 0;
     struct fs_window *window = fs_directory_find(named.proc, named.address).window;
@@ -112,21 +113,22 @@ static int deallocate(const char *call, void *pointer, const struct fs_group *gr
 
 int PARMCI_Malloc(void **pointers, armci_size_t bytes)
 {
-    return allocate("ARMCI_Malloc", pointers, bytes, fs_world("ARMCI_Malloc"));
+    return fs_keep_frame(allocate("ARMCI_Malloc", pointers, bytes, fs_world("ARMCI_Malloc")));
 }
 FS_PROFILED(ARMCI_Malloc);
 
 int PARMCI_Malloc_group(void **pointers, armci_size_t bytes, ARMCI_Group *group)
 {
     const char *call = "ARMCI_Malloc_group";
-    return allocate(call, pointers, bytes, fs_member_of(call, group));
+    return fs_keep_frame(allocate(call, pointers, bytes, fs_member_of(call, group)));
 }
 FS_PROFILED(ARMCI_Malloc_group);
 
 int PARMCI_Malloc_memdev(void **pointers, armci_size_t bytes, const char *device)
 {
     (void)device;
-    return allocate("ARMCI_Malloc_memdev", pointers, bytes, fs_world("ARMCI_Malloc_memdev"));
+    return fs_keep_frame(
+        allocate("ARMCI_Malloc_memdev", pointers, bytes, fs_world("ARMCI_Malloc_memdev")));
 }
 FS_PROFILED(ARMCI_Malloc_memdev);
 
@@ -135,7 +137,7 @@ int PARMCI_Malloc_group_memdev(void **pointers, armci_size_t bytes, ARMCI_Group 
 {
     (void)device;
     const char *call = "ARMCI_Malloc_group_memdev";
-    return allocate(call, pointers, bytes, fs_member_of(call, group));
+    return fs_keep_frame(allocate(call, pointers, bytes, fs_member_of(call, group)));
 }
 FS_PROFILED(ARMCI_Malloc_group_memdev);
 

@@ -87,10 +87,10 @@ static void exchange(const char *call, void *pointers[], int count, const struct
     if (count != group->size)
         fs_die("%s: the array has %d entries, but the group has %d members", call, count,
                group->size);
-    MPI_Request request;
+    struct fs_collective gathering = {.comm = group->comm, .purpose = FS_EXCHANGE};
     PMPI_Iallgather(MPI_IN_PLACE, 0, MPI_BYTE, pointers, sizeof *pointers, MPI_BYTE, group->comm,
-                    &request);
-    fs_finish(call, &request);
+                    &gathering.request);
+    fs_finish_collective(fs_armci.runtime, call, &gathering);
 }
 
 void armci_exchange_address(void *pointers[], int count)

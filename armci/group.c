@@ -131,10 +131,10 @@ struct fs_group *fs_world(const char *call)
 
 void fs_group_barrier(const char *call, struct fs_group *group)
 {
-    MPI_Request request;
+    struct fs_collective barrier = {.comm = fs_group_comm(group), .purpose = FS_BARRIER};
     atomic_thread_fence(memory_order_seq_cst);
-    PMPI_Ibarrier(fs_group_comm(group), &request);
-    fs_finish(call, &request);
+    PMPI_Ibarrier(barrier.comm, &barrier.request);
+    fs_finish_collective(fs_armci.runtime, call, &barrier);
     atomic_thread_fence(memory_order_seq_cst);
 }
 

@@ -25,7 +25,8 @@ static struct {
     bool deferred;
     int size, someone_left;
     int64_t deadline;
-    MPI_Request arrival, verdict;
+    struct fs_collective arrival;
+    MPI_Request verdict;
 } ending;
 
 /* The shim has work to do in these, and its definitions win when both are linked statically. */
@@ -54,7 +55,8 @@ static void finish_ending(void)
     if (!ending.deferred)
         return;
     fs_armci.size = ending.size;
-    fs_finish("the other ranks to call ARMCI_Finalize", &ending.arrival);
+    fs_finish_collective(fs_armci.runtime, "the other ranks to call ARMCI_Finalize",
+                         &ending.arrival);
     fs_finish("the other ranks to call ARMCI_Finalize", &ending.verdict);
     tear_down();
     ending.deferred = false;
@@ -64,7 +66,7 @@ static bool arrived_or_late(void *unused)
 {
     (void)unused;
     int arrived;
-    PMPI_Test(&ending.arrival, &arrived, MPI_STATUS_IGNORE);
+    PMPI_Test(&ending.arrival.request, &arrived, MPI_STATUS_IGNORE);
     return arrived || fs_now() > ending.deadline;
 }
 
@@ -75,9 +77,10 @@ static void end(void)
     ending.size = fs_armci.size;
     ending.deadline = fs_now() + GRACE;
     fs_armci.size = depth = 0;
-    PMPI_Ibarrier(fs_armci.internal, &ending.arrival);
+    ending.arrival = (struct fs_collective){.comm = fs_armci.internal, .purpose = FS_SHUTDOWN};
+    PMPI_Ibarrier(fs_armci.internal, &ending.arrival.request);
     fs_armci.runtime->await(arrived_or_late, NULL, (struct fs_awaited){"ARMCI_Finalize", -1, -1});
-    const bool leaving = ending.arrival != MPI_REQUEST_NULL;
+    const bool leaving = ending.arrival.request != MPI_REQUEST_NULL;
     ending.someone_left = leaving;
     PMPI_Iallreduce(MPI_IN_PLACE, &ending.someone_left, 1, MPI_INT, MPI_MAX, fs_armci.internal,
                     &ending.verdict);
@@ -154,6 +157,7 @@ static void set_up(MPI_Comm comm)
     fs_domains_start();
     fs_directory_start();
     fs_notify_start();
+    fs_mutexes_start();
 }
 
 /* A nested Init joins the running one, which cannot change its ranks. */

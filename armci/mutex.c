@@ -28,6 +28,7 @@ struct block {
 struct claim {
     LIST_ENTRY(claim) link;
     int place, mutex, proc;
+    const int *tail;
 };
 
 struct armcix_mutex_hdl_s {
@@ -109,12 +110,39 @@ __attribute__((no_sanitize("thread"))) static bool is_set(void *word)
     return *(volatile int *)word != 0;
 }
 
+/* A wait for a word of the caller's place. */
+struct listening {
+    const struct attempt *attempt;
+    int *word;
+    int ahead; /* in the queue, or NOBODY if the caller holds the mutex */
+};
+
+static bool has_heard(void *listening) { return is_set(((struct listening *)listening)->word); }
+
+static struct fs_resource name_of_mutex(int proc, const int *tail, int mutex)
+{
+    return (struct fs_resource){(intptr_t)tail, fs_armci.peer_of[proc], mutex};
+}
+
+static void explain(void *argument, struct fs_explanation *explanation)
+{
+    const struct listening *listening = argument;
+    const struct attempt *attempt = listening->attempt;
+    explanation->call = attempt->call;
+    if (listening->ahead == NOBODY)
+        return;
+    explanation->kind = FS_WAIT_MUTEX;
+    explanation->resource = name_of_mutex(attempt->proc, attempt->tail, attempt->mutex);
+    fs_peer_set_add(&explanation->peers, fs_armci.peer_of[owner_of(attempt, listening->ahead)]);
+}
+
 /* The load only hints. The exchange is what waits for the teller to have finished. */
-static int hear(const struct attempt *attempt, int *word)
+static int hear(const struct attempt *attempt, int *word, int ahead)
 {
     const struct fs_awaited awaited = {"a mutex", fs_armci.peer_of[attempt->proc],
                                        attempt->set->window->number};
-    fs_armci.runtime->await(is_set, word, awaited);
+    fs_armci.runtime->await_explained(has_heard, explain, &(struct listening){attempt, word, ahead},
+                                      awaited);
     return exchange(attempt, fs_armci.rank, word, 0, NULL);
 }
 
@@ -147,6 +175,7 @@ static struct claim *take_claim(const struct attempt *attempt, bool will_wait)
     pthread_mutex_unlock(&lists);
     claim->mutex = attempt->mutex;
     claim->proc = attempt->proc;
+    claim->tail = attempt->tail;
     return claim;
 }
 
@@ -167,7 +196,7 @@ static void lock(struct attempt attempt)
     const int ahead = exchange(&attempt, attempt.proc, attempt.tail, mine, NULL);
     if (ahead != NOBODY) {
         tell(&attempt, owner_of(&attempt, ahead), &place_named(&attempt, ahead)->successor, mine);
-        hear(&attempt, &place_named(&attempt, mine)->granted);
+        hear(&attempt, &place_named(&attempt, mine)->granted, ahead);
     }
     file_claim(attempt.set, claim, true);
 }
@@ -187,7 +216,7 @@ static void unlock(struct attempt attempt)
     int *successor = &place_named(&attempt, mine)->successor;
     if (is_set(successor) ||
         exchange(&attempt, attempt.proc, attempt.tail, NOBODY, &mine) != mine) {
-        const int next = hear(&attempt, successor);
+        const int next = hear(&attempt, successor, NOBODY);
         tell(&attempt, owner_of(&attempt, next), &place_named(&attempt, next)->granted, 1);
     }
     file_claim(attempt.set, claim, false);
@@ -248,8 +277,28 @@ static int destroy(const char *call, armcix_mutex_hdl_t set)
     return 0;
 }
 
+static int list_held(struct fs_held_lock *held, int most)
+{
+    int count = 0;
+    pthread_mutex_lock(&lists);
+    for (armcix_mutex_hdl_t set = LIST_FIRST(&sets); set; set = LIST_NEXT(set, link))
+        for (const struct claim *claim = LIST_FIRST(&set->held); claim && count < most;
+             claim = LIST_NEXT(claim, link))
+            held[count++] =
+                (struct fs_held_lock){name_of_mutex(claim->proc, claim->tail, claim->mutex), true};
+    pthread_mutex_unlock(&lists);
+    return count;
+}
+
+void fs_mutexes_start(void)
+{
+    static const struct fs_api_explainer explainer = {list_held, NULL};
+    fs_armci.runtime->set_explainer(FS_API_ARMCI, &explainer);
+}
+
 void fs_mutexes_stop(void)
 {
+    fs_armci.runtime->set_explainer(FS_API_ARMCI, NULL);
     for (armcix_mutex_hdl_t set = LIST_FIRST(&sets), next; set; set = next) {
         next = LIST_NEXT(set, link);
         forget(set);

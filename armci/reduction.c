@@ -65,6 +65,8 @@ static MPI_Datatype prepare(void *x, int count, int type, enum operands operands
     return MPI_DATATYPE_NULL;
 }
 
+enum { LONGEST_EXPLAINED = 8 << 10 }; /* elements */
+
 static void reduce(const char *call, int scope, void *x, int count, const char *op, int type,
                    struct fs_group *whole)
 {
@@ -74,10 +76,14 @@ static void reduce(const char *call, int scope, void *x, int count, const char *
     if (group->rank < 0 || count == 0)
         return;
     fs_check_pointer(call, "the array", x);
-    MPI_Request request;
+    struct fs_collective reduction = {.comm = fs_group_comm(group), .purpose = FS_REDUCTION};
     PMPI_Iallreduce(MPI_IN_PLACE, x, count, prepare(x, count, type, found.operands), found.op,
-                    fs_group_comm(group), &request);
-    fs_finish(call, &request);
+                    reduction.comm, &reduction.request);
+    /* One member may finish a long reduction well before another, and would pass for missing. */
+    if (count <= LONGEST_EXPLAINED)
+        fs_finish_collective(fs_armci.runtime, call, &reduction);
+    else
+        fs_finish(call, &reduction.request);
 }
 
 #define TYPED_CALLS(letter, Type, constant, mpi_type, absolute)                             \
