@@ -34,3 +34,4 @@ include tests/package/Makefile.mk
 include tests/sanitizers/Makefile.mk
 include tests/transparency/Makefile.mk
 include tests/observe/Makefile.mk
+include tests/hangs/Makefile.mk
