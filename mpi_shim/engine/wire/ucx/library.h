@@ -4,8 +4,13 @@
 #define FARSIDE_ENGINE_WIRE_UCX_LIBRARY_H
 
 #include <stdbool.h>
+
+/* UCX 1.22's headers draw this warning, where they are not among the system's. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wsign-compare"
 #include <ucp/api/ucp.h>
 #include <ucs/debug/log_def.h>
+#pragma GCC diagnostic pop
 
 /* clang-format off */
 #define FS_UCX_FUNCTIONS(X) \
