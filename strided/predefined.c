@@ -1,12 +1,8 @@
 /* The table from MPI's predefined types and operators to the kernels' own. */
 #include "strided/predefined.h"
 
-#include "config.h"
-
 #include <limits.h>
-#ifdef HAVE_MPI_EXT_H
-#include <mpi-ext.h>
-#endif
+#include <string.h>
 
 /* The size of a Fortran type depends on the compiler, so a type's kind and size give its element.
  */
@@ -25,51 +21,42 @@ static enum kind kind_of(MPI_Datatype type)
         {MPI_SHORT, SIGNED}, {MPI_INT, SIGNED}, {MPI_LONG, SIGNED}, {MPI_LONG_LONG, SIGNED},
         {MPI_INT8_T, SIGNED}, {MPI_INT16_T, SIGNED}, {MPI_INT32_T, SIGNED}, {MPI_INT64_T, SIGNED},
         {MPI_AINT, SIGNED}, {MPI_OFFSET, SIGNED}, {MPI_COUNT, SIGNED}, {MPI_WCHAR, SIGNED},
-        {MPI_CHARACTER, SIGNED}, {MPI_INTEGER, SIGNED}, {MPI_INTEGER1, SIGNED},
-        {MPI_INTEGER2, SIGNED}, {MPI_INTEGER4, SIGNED}, {MPI_INTEGER8, SIGNED},
+        {MPI_CHARACTER, SIGNED}, {MPI_INTEGER, SIGNED},
         {MPI_BYTE, UNSIGNED}, {MPI_UNSIGNED_CHAR, UNSIGNED}, {MPI_UNSIGNED_SHORT, UNSIGNED},
         {MPI_UNSIGNED, UNSIGNED}, {MPI_UNSIGNED_LONG, UNSIGNED}, {MPI_UNSIGNED_LONG_LONG, UNSIGNED},
         {MPI_UINT8_T, UNSIGNED}, {MPI_UINT16_T, UNSIGNED}, {MPI_UINT32_T, UNSIGNED},
         {MPI_UINT64_T, UNSIGNED},
         {MPI_C_BOOL, TRUTH}, {MPI_CXX_BOOL, TRUTH}, {MPI_LOGICAL, TRUTH},
         {MPI_FLOAT, REAL}, {MPI_DOUBLE, REAL}, {MPI_REAL, REAL}, {MPI_DOUBLE_PRECISION, REAL},
-        {MPI_REAL4, REAL}, {MPI_REAL8, REAL},
         {MPI_C_COMPLEX, COMPLEX}, {MPI_C_FLOAT_COMPLEX, COMPLEX}, {MPI_C_DOUBLE_COMPLEX, COMPLEX},
         {MPI_CXX_FLOAT_COMPLEX, COMPLEX}, {MPI_CXX_DOUBLE_COMPLEX, COMPLEX}, {MPI_COMPLEX, COMPLEX},
-        {MPI_DOUBLE_COMPLEX, COMPLEX}, {MPI_COMPLEX8, COMPLEX}, {MPI_COMPLEX16, COMPLEX},
+        {MPI_DOUBLE_COMPLEX, COMPLEX},
         {MPI_2INTEGER, INTEGER_PAIR}, {MPI_2REAL, REAL_PAIR}, {MPI_2DOUBLE_PRECISION, REAL_PAIR},
-#ifdef MPI_INTEGER16
-        {MPI_INTEGER16, SIGNED},
-#endif
-#ifdef MPI_REAL16
-        {MPI_REAL16, REAL},
-#endif
-#ifdef MPI_COMPLEX32
-        {MPI_COMPLEX32, COMPLEX},
-#endif
-#ifdef MPI_LOGICAL1
-        {MPI_LOGICAL1, TRUTH}, {MPI_LOGICAL2, TRUTH}, {MPI_LOGICAL4, TRUTH}, {MPI_LOGICAL8, TRUTH},
-#endif
-#ifdef MPI_LOGICAL16
-        {MPI_LOGICAL16, TRUTH},
-#endif
-#ifdef MPI_REAL2
-        {MPI_REAL2, REAL},
-#endif
-#ifdef MPI_COMPLEX4
-        {MPI_COMPLEX4, COMPLEX},
-#endif
-#ifdef MPIX_C_FLOAT16
-        {MPIX_C_FLOAT16, REAL},
-#endif
-#ifdef MPIX_SHORT_FLOAT
-        {MPIX_SHORT_FLOAT, REAL}, {MPIX_C_SHORT_FLOAT_COMPLEX, COMPLEX},
-        {MPIX_CXX_SHORT_FLOAT_COMPLEX, COMPLEX},
-#endif
     };
     /* clang-format on */
     for (size_t i = 0; i < sizeof table / sizeof *table; i++)
         if (table[i].type == type)
+            return table[i].kind;
+    return UNKNOWN;
+}
+
+/* The optional types differ among the libraries of one ABI, and a header may lack any of them. So
+ * they are known by the start of their names. */
+static enum kind optional_kind_of(const char *name)
+{
+    static const struct {
+        const char *start;
+        enum kind kind;
+    } table[] = {{"MPI_INTEGER", SIGNED},
+                 {"MPI_LOGICAL", TRUTH},
+                 {"MPI_REAL", REAL},
+                 {"MPI_COMPLEX", COMPLEX},
+                 {"MPIX_C_FLOAT16", REAL},
+                 {"MPIX_SHORT_FLOAT", REAL},
+                 {"MPIX_C_SHORT_FLOAT_COMPLEX", COMPLEX},
+                 {"MPIX_CXX_SHORT_FLOAT_COMPLEX", COMPLEX}};
+    for (size_t i = 0; i < sizeof table / sizeof *table; i++)
+        if (strncmp(name, table[i].start, strlen(table[i].start)) == 0)
             return table[i].kind;
     return UNKNOWN;
 }
@@ -92,6 +79,17 @@ static enum fs_element sized(enum kind kind, int size)
     return FS_OPAQUE;
 }
 
+static enum fs_element optional(MPI_Datatype type, int size)
+{
+    char name[MPI_MAX_OBJECT_NAME] = "";
+    int length;
+    PMPI_Type_get_name(type, name, &length);
+    if (strcmp(name, "MPIX_BFLOAT16") == 0)
+        return FS_BFLOAT16;
+    const enum kind kind = optional_kind_of(name);
+    return kind == UNKNOWN || size == 0 ? FS_OPAQUE : sized(kind, size);
+}
+
 /* The types of MPI_Type_create_f90_*. At 16 bytes a part, the precision that was asked for tells
  * the extended format from the quadruple one. */
 static enum fs_element parameterised(MPI_Datatype type, int size)
@@ -99,7 +97,7 @@ static enum fs_element parameterised(MPI_Datatype type, int size)
     int ints, addresses, types, combiner, precision_and_range[2];
     PMPI_Type_get_envelope(type, &ints, &addresses, &types, &combiner);
     if (combiner == MPI_COMBINER_NAMED)
-        return FS_OPAQUE;
+        return optional(type, size);
     if (combiner == MPI_COMBINER_F90_INTEGER)
         return sized(SIGNED, size);
     const enum fs_element element = sized(combiner == MPI_COMBINER_F90_REAL ? REAL : COMPLEX, size);
@@ -127,9 +125,6 @@ enum fs_element fs_element_from_mpi(MPI_Datatype type)
         {MPI_FLOAT_INT, FS_FLOAT_INT},
         {MPI_DOUBLE_INT, FS_DOUBLE_INT},
         {MPI_LONG_DOUBLE_INT, FS_LONG_DOUBLE_INT},
-#ifdef MPIX_BFLOAT16
-        {MPIX_BFLOAT16, FS_BFLOAT16},
-#endif
     };
     for (size_t i = 0; i < sizeof exact / sizeof *exact; i++)
         if (exact[i].type == type)

@@ -6,13 +6,22 @@
 #include <errno.h>
 #include <string.h>
 
+/* Since hwloc 3, a device can have several types. */
+#if HWLOC_API_VERSION >= 0x30000
+#define IS_OPENFABRICS(device) (((device)->attr->osdev.types & HWLOC_OBJ_OSDEV_OPENFABRICS) != 0)
+#else
+#define IS_OPENFABRICS(device) ((device)->attr->osdev.type == HWLOC_OBJ_OSDEV_OPENFABRICS)
+#endif
+
 hwloc_topology_t fs_topology_load(void)
 {
     hwloc_topology_t topology;
-    /* Without the flag hwloc visits every core, which would move the caller's thread. */
-    if (hwloc_topology_init(&topology) != 0 ||
-        hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING) != 0 ||
-        hwloc_topology_set_io_types_filter(topology, HWLOC_TYPE_FILTER_KEEP_IMPORTANT) != 0 ||
+    if (hwloc_topology_init(&topology) != 0)
+        fs_die("hwloc cannot start: %s", strerror(errno));
+    /* That component visits every core, which would move the caller's thread. Other processors do
+     * not have it, so the call may fail. */
+    hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
+    if (hwloc_topology_set_io_types_filter(topology, HWLOC_TYPE_FILTER_KEEP_IMPORTANT) != 0 ||
         hwloc_topology_load(topology) != 0)
         fs_die("hwloc cannot describe this host: %s", strerror(errno));
     return topology;
@@ -22,7 +31,7 @@ hwloc_topology_t fs_topology_load(void)
  * described is taken to work. */
 static bool is_active_adapter(hwloc_obj_t device)
 {
-    if (device->attr->osdev.type != HWLOC_OBJ_OSDEV_OPENFABRICS)
+    if (!IS_OPENFABRICS(device))
         return false;
     for (int port = 1;; port++) {
         char name[32];
