@@ -23,12 +23,13 @@ EXTRA_DIST = .clang-format .clang-tidy .flake8 scripts
 in_source = $(patsubst $(srcdir)/%,%,$(wildcard $(addprefix $(srcdir)/,$1)))
 nobase_dist_doc_DATA = LICENSE $(call in_source,*.md docs/*.* examples/*.c)
 
-AM_DISTCHECK_CONFIGURE_FLAGS = CC='$(CC)'
+AM_DISTCHECK_CONFIGURE_FLAGS = CC='$(CC)' --without-other-mpis
 
 include strided/Makefile.mk
 include mpi_shim/Makefile.mk
 include armci/Makefile.mk
-include tools/Makefile.mk
 include benchmarks/Makefile.mk
+include tools/Makefile.mk
 include packaging/Makefile.mk
+include packaging/other-mpis.mk
 include tests/Makefile.mk

@@ -16,14 +16,17 @@ AC_SUBST([MPICC])
 AC_PROG_CC
 AM_PROG_AR
 LT_INIT([pic-only])
+AM_CONDITIONAL([SHARED], [test "$enable_shared" = yes])
 
 AC_CANONICAL_HOST
 AS_CASE([$host_os], [linux*], [], [AC_MSG_ERROR([Farside needs Linux, not $host_os])])
 
 AC_CHECK_HEADER([mpi.h], [], [AC_MSG_ERROR([$CC has no mpi.h. Install libmpich-dev or \
 libopenmpi-dev, and give its compiler: CC=mpicc.mpich or CC=mpicc.openmpi])])
-AC_CHECK_FUNC([MPI_Rget], [], [AC_MSG_ERROR([$CC cannot link an MPI-3 program. Install \
-libmpich-dev or libopenmpi-dev])])
+AC_CHECK_HEADERS([mpi-ext.h], [], [], [#include <mpi.h>])
+m4_include([packaging/mpi.m4])
+FS_THIS_MPI
+FS_OTHER_MPIS
 m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg.m4 is missing. Install pkg-config])])
 PKG_PROG_PKG_CONFIG
 PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.1], [],
@@ -69,7 +72,7 @@ AS_CASE([$with_cache_line], [16|32|64|128|256], [],
     [AC_MSG_ERROR([--with-cache-line cannot be $with_cache_line; give 16, 32, 64, 128 or 256])])
 AC_DEFINE_UNQUOTED([FS_CACHE_LINE], [$with_cache_line], [The size of a cache line, in bytes.])
 
-dnl For pkg-config and CMake. The linker must keep all of the shim, though a program may name none
+dnl For pkg-config. The linker must keep all of the shim, though a program may name none
 dnl of it: calls also come from its libraries, and from MPI's Fortran bindings.
 AC_SUBST([SHIM_LINK_BEGIN], [-Wl,--push-state,--no-as-needed,--whole-archive])
 AC_SUBST([SHIM_LINK_END], [-Wl,--pop-state])

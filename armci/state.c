@@ -1,6 +1,8 @@
 /* The library's shared state, and the report of a rank that is not in it. */
 #include "armci/state.h"
 
+#include "armci/link_warnings.h"
+
 struct fs_armci fs_armci;
 
 void fs_refuse_rank(const char *call, int proc)

@@ -13,8 +13,9 @@ mpi_shim_libcore_la_SOURCES += mpi_shim/native/creation_lock.c \
 	mpi_shim/native/creation_lock.h mpi_shim/native/issue.c mpi_shim/native/issue.h \
 	mpi_shim/native/native.c mpi_shim/native/native.h mpi_shim/native/window.c \
 	mpi_shim/native/window.h
-mpi_shim_libcore_la_LIBADD = strided/libstrided.la $(HWLOC_LIBS)
+mpi_shim_libcore_la_LIBADD = strided/libstrided.la mpi_shim/loader/libloader.la $(HWLOC_LIBS)
 include mpi_shim/engine/Makefile.mk
+include mpi_shim/loader/Makefile.mk
 include mpi_shim/hang/Makefile.mk
 include mpi_shim/observe/Makefile.mk
 include mpi_shim/runtime/Makefile.mk
@@ -25,8 +26,10 @@ libfarside_shim_la_SOURCES = mpi_shim/api/blocking.c mpi_shim/api/comm.c mpi_shi
 	mpi_shim/api/errors.c mpi_shim/api/errors.h mpi_shim/api/hints.c mpi_shim/api/hints.h \
 	mpi_shim/api/memory.c mpi_shim/api/operation.c mpi_shim/api/operation.h \
 	mpi_shim/api/osc_selection.c mpi_shim/api/osc_selection.h mpi_shim/api/query.c \
-	mpi_shim/api/request.c mpi_shim/api/request.h mpi_shim/api/shared_block.c \
-	mpi_shim/api/shared_block.h mpi_shim/api/start.c mpi_shim/api/wait.c mpi_shim/api/win.c \
+	mpi_shim/api/request.c mpi_shim/api/request.h mpi_shim/api/sessions.c \
+	mpi_shim/api/shared_block.c \
+	mpi_shim/api/shared_block.h mpi_shim/api/stand_ins.c mpi_shim/api/start.c \
+	mpi_shim/api/unused.c mpi_shim/api/unused.h mpi_shim/api/wait.c mpi_shim/api/win.c \
 	mpi_shim/api/win.h
 libfarside_shim_la_SOURCES += mpi_shim/api/epoch/access.c mpi_shim/api/epoch/access.h \
 	mpi_shim/api/epoch/active.c mpi_shim/api/epoch/active.h mpi_shim/api/epoch/deferred_lock.c \
@@ -34,4 +37,7 @@ libfarside_shim_la_SOURCES += mpi_shim/api/epoch/access.c mpi_shim/api/epoch/acc
 	mpi_shim/api/epoch/explain.c mpi_shim/api/epoch/explain.h
 include mpi_shim/api/timed/Makefile.mk
 libfarside_shim_la_LIBADD = mpi_shim/libcore.la
-libfarside_shim_la_LDFLAGS = -version-info $(LIBRARY_VERSION)
+libfarside_shim_la_LDFLAGS = -version-info $(LIBRARY_VERSION) $(LIBRARY_RELEASE) \
+	$(call with_imports,libfarside_shim)
+EXTRA_libfarside_shim_la_DEPENDENCIES = $(call imports,libfarside_shim)
+libfarside_shim.imports.o: $(libfarside_shim_la_OBJECTS) mpi_shim/libcore.la

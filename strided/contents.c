@@ -1,7 +1,15 @@
 /* Asks MPI for a datatype's constructor and its arguments. */
 #include "strided/contents.h"
 
+#include "mpi_shim/loader/library.h"
+
 #include <stdlib.h>
+
+/* A library that has these refuses the older forms for a type that was made with large counts. */
+typedef int wide_envelope(MPI_Datatype type, MPI_Count *ints, MPI_Count *addresses,
+                          MPI_Count *counts, MPI_Count *types, int *combiner);
+typedef int wide_contents(MPI_Datatype type, MPI_Count ints, MPI_Count addresses, MPI_Count counts,
+                          MPI_Count types, int *, MPI_Aint *, MPI_Count *, MPI_Datatype *);
 
 struct envelope {
     MPI_Count ints, addresses, counts, types;
@@ -11,13 +19,14 @@ struct envelope {
 static struct envelope envelope_of(MPI_Datatype type)
 {
     struct envelope e = {0};
-#if MPI_VERSION >= 4
-    PMPI_Type_get_envelope_c(type, &e.ints, &e.addresses, &e.counts, &e.types, &e.combiner);
-#else
+    wide_envelope *const get_wide = FS_OPTIONAL("PMPI_Type_get_envelope_c");
+    if (get_wide) {
+        get_wide(type, &e.ints, &e.addresses, &e.counts, &e.types, &e.combiner);
+        return e;
+    }
     int ints, addresses, types;
     PMPI_Type_get_envelope(type, &ints, &addresses, &types, &e.combiner);
     e.ints = ints, e.addresses = addresses, e.types = types;
-#endif
     return e;
 }
 
@@ -43,13 +52,13 @@ bool fs_contents_get(struct fs_contents *contents, MPI_Datatype type)
         return false;
     }
     int64_t *addresses = ints + e.ints, *counts = addresses + e.addresses;
-#if MPI_VERSION >= 4
-    PMPI_Type_get_contents_c(type, e.ints, e.addresses, e.counts, e.types, narrow,
-                             (MPI_Aint *)addresses, (MPI_Count *)counts, contents->types);
-#else
-    PMPI_Type_get_contents(type, (int)e.ints, (int)e.addresses, (int)e.types, narrow,
-                           (MPI_Aint *)addresses, contents->types);
-#endif
+    wide_contents *const get_wide = FS_OPTIONAL("PMPI_Type_get_contents_c");
+    if (get_wide)
+        get_wide(type, e.ints, e.addresses, e.counts, e.types, narrow, (MPI_Aint *)addresses,
+                 (MPI_Count *)counts, contents->types);
+    else
+        PMPI_Type_get_contents(type, (int)e.ints, (int)e.addresses, (int)e.types, narrow,
+                               (MPI_Aint *)addresses, contents->types);
     for (int64_t i = 0; i < e.ints; i++)
         ints[i] = narrow[i];
     free(narrow);

@@ -1,30 +1,43 @@
 # An installation finds its own parts by relative paths, so it can be staged or moved.
 relative = $(shell realpath -m --relative-to='$1' '$2')
-helper = $(call relative,$(bindir),$(pkglibexecdir))/$(shell echo farside-$1 | sed '$(transform)')
 HELPER_RPATH = -Wl,-rpath,'$$ORIGIN/$(call relative,$(pkglibexecdir),$(libdir))'
 
+# HELPER_NAME is what --program-suffix and its kin make of a helper's name, with %s for the command.
 tools/paths.h: Makefile
 	$(AM_V_GEN)$(MKDIR_P) tools && printf '#define %s "%s"\n' \
-		SHIM_PATH '$(call relative,$(bindir),$(libdir))/libfarside_shim.so' \
-		BENCH_PATH '$(call helper,bench)' INFO_PATH '$(call helper,info)' \
-		CHECK_PATH '$(call helper,check)' REPORT_PATH '$(call helper,report)' >$@
+		LIBRARY_FOLDER '$(call relative,$(bindir),$(libdir))' \
+		HELPER_FOLDER '$(call relative,$(bindir),$(pkglibexecdir))' \
+		HELPER_NAME "$$(echo farside-%s | sed '$(transform)')" >$@
 BUILT_SOURCES = tools/paths.h
 CLEANFILES += tools/paths.h
 
 bin_PROGRAMS += farside
 dist_man_MANS = tools/farside.1
-farside_SOURCES = tools/farside.c
-# The compiler is MPI's wrapper, which names libmpi on every link line.
-farside_LDFLAGS = -Wl,--as-needed
+farside_SOURCES = tools/farside.c tools/binary.c tools/binary.h tools/builds.c tools/builds.h \
+	tools/inspect.c tools/inspect.h tools/process.c tools/process.h
+farside_LDADD = mpi_shim/loader/libloader.la
+farside_LDFLAGS = $(ONLY_NEEDED)
 
-farside_bench_LDFLAGS = $(HELPER_RPATH)
+if SHARED
+BENCH_IMPORTS = farside-bench.imports.o
+INFO_IMPORTS = farside-info.imports.o
+CHECK_IMPORTS = farside-check.imports.o
+endif
+
+farside_bench_LDADD += $(BENCH_IMPORTS) mpi_shim/loader/libloader.la
+farside_bench_LDFLAGS = $(HELPER_RPATH) $(ONLY_NEEDED)
+farside-bench.imports.o: $(farside_bench_OBJECTS)
 
 pkglibexec_PROGRAMS += farside-info farside-check
 farside_info_SOURCES = tools/info.c tools/helper.c tools/helper.h
-farside_info_LDADD = mpi_shim/libcore.la
+farside_info_LDADD = $(INFO_IMPORTS) mpi_shim/libcore.la
+farside_info_LDFLAGS = $(ONLY_NEEDED)
+farside-info.imports.o: $(farside_info_OBJECTS) mpi_shim/libcore.la
 farside_check_SOURCES = tools/check/backend.c tools/check/library.c tools/check/main.c \
 	tools/check/samples.h tools/check/trials.h tools/check/verdict.c tools/check/verdict.h \
 	tools/helper.c tools/helper.h
-farside_check_LDADD = mpi_shim/libcore.la
+farside_check_LDADD = $(CHECK_IMPORTS) mpi_shim/libcore.la
+farside_check_LDFLAGS = $(ONLY_NEEDED)
+farside-check.imports.o: $(farside_check_OBJECTS) mpi_shim/libcore.la
 
 include tools/report/Makefile.mk

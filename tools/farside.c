@@ -1,114 +1,59 @@
 /* The farside command. It only sets up the environment and executes another program, so it links
  * no MPI: the process that a launcher starts becomes the rank. */
 #include "config.h"
-#include "tools/paths.h"
+#include "mpi_shim/loader/notice.h"
+#include "tools/builds.h"
+#include "tools/inspect.h"
+#include "tools/process.h"
 
 #include <errno.h>
-#include <libgen.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
-
-/* The last two are the shell's, as with env and nice. */
-enum { EXIT_USAGE = 2, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
 
 static const char usage[] =
-    "usage: [mpiexec ...] farside COMMAND [ARG...]\n"
+    "usage: [mpiexec ...] farside [--mpi MPI] COMMAND [ARG...]\n"
     "\n"
     "  run PROGRAM [ARG...]  run an MPI program with Farside's one-sided operations\n"
     "  bench NAME [ARG...]   run a benchmark; `farside bench list` names them\n"
     "  info                  show the job, the settings, and what Farside chooses and why\n"
+    "  info PROGRAM          show a program's MPI and ARMCI, and what Farside can do for it\n"
     "  check                 test whether the native RMA and the engine give right answers\n"
     "  report DIR            say where the time went in a job that ran with FARSIDE_PROFILE=DIR\n"
     "\n"
+    "  --mpi MPI             for bench, info and check, which otherwise use the launcher's MPI:\n"
+    "                        an ABI (mpich, openmpi or standard), or the path of a library\n"
     "  --help                this text; each command has its own\n"
     "  --version             the release\n";
 
 static const char run_usage[] =
     "usage: [mpiexec ...] farside run [--] PROGRAM [ARG...]\n"
     "\n"
-    "Runs PROGRAM with libfarside_shim at the front of LD_PRELOAD, so that its MPI windows are\n"
-    "Farside's. PROGRAM must be linked dynamically to the MPI that Farside was built for.\n";
+    "Runs PROGRAM with libfarside_preload at the front of LD_PRELOAD, so that its MPI windows are\n"
+    "Farside's. PROGRAM keeps its own MPI, which must be a shared library of an ABI that Farside\n"
+    "was built for. `farside info PROGRAM` tells whether it is.\n";
 
-__attribute__((format(printf, 2, 3))) static _Noreturn void fail(int status, const char *format,
-                                                                 ...)
+static int finish_output(int status)
 {
-    char text[8192];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    fprintf(stderr, "farside: %s\n", text);
-    exit(status);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        fail(EXIT_FAILURE, "cannot write to standard output: %s", strerror(errno));
+    return status;
 }
 
 static int print(const char *text)
 {
-    if (fputs(text, stdout) < 0 || fflush(stdout) != 0)
-        fail(EXIT_FAILURE, "cannot write to standard output: %s", strerror(errno));
-    return EXIT_SUCCESS;
+    fputs(text, stdout);
+    return finish_output(EXIT_SUCCESS);
 }
 
-static char *join(const char *first, char separator, const char *second)
-{
-    char *text;
-    if (asprintf(&text, "%s%c%s", first, separator, second) < 0)
-        fail(EXIT_FAILURE, "out of memory");
-    return text;
-}
-
-/* Paths are relative to this program, so that a staged or moved installation finds its own. */
-static char *locate(const char *relative)
-{
-    char *self = realpath("/proc/self/exe", NULL);
-    if (!self)
-        fail(EXIT_FAILURE, "cannot read /proc/self/exe: %s", strerror(errno));
-    char *path = join(dirname(self), '/', relative), *found = realpath(path, NULL);
-    if (!found)
-        fail(EXIT_FAILURE, "%s: %s; the command runs only from a complete `make install`", path,
-             strerror(errno));
-    free(self);
-    free(path);
-    return found;
-}
-
-static void prepend(const char *variable, const char *entry)
-{
-    const char *old = getenv(variable);
-    char *both = old && *old ? join(entry, ':', old) : NULL;
-    if (setenv(variable, both ? both : entry, 1) != 0)
-        fail(EXIT_FAILURE, "cannot set %s: %s", variable, strerror(errno));
-    free(both);
-}
-
-/* The loader has no quoting: it splits LD_PRELOAD at spaces and colons, and LD_LIBRARY_PATH at
- * colons and semicolons. It would only warn, and run the program without the shim. */
-static void preload_shim(void)
-{
-    char *shim = locate(SHIM_PATH);
-    if (!strpbrk(shim, " :")) {
-        prepend("LD_PRELOAD", shim);
-    } else if (!strpbrk(shim, ":;")) {
-        prepend("LD_PRELOAD", strrchr(shim, '/') + 1);
-        prepend("LD_LIBRARY_PATH", dirname(shim));
-    } else {
-        fail(EXIT_FAILURE, "cannot preload %s: move Farside to a path without ':' or ';'", shim);
-    }
-    free(shim);
-}
-
-static _Noreturn void become(char **command)
-{
-    execvp(command[0], command);
-    fail(errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN, "cannot run %s: %s", command[0],
-         strerror(errno));
-}
-
-static int asks_for_help(const char *word)
+static bool asks_for_help(const char *word)
 {
     return !strcmp(word, "--help") || !strcmp(word, "-h");
+}
+
+static void preload_shim(void)
+{
+    preload(build_library(FS_BUILT_ABI, "libfarside_preload.so"), FIRST);
 }
 
 static int run(char **command)
@@ -118,42 +63,73 @@ static int run(char **command)
     if (*command && !strcmp(*command, "--"))
         command++;
     else if (*command && **command == '-')
-        fail(EXIT_USAGE, "run has no option %s; see `farside run --help`", *command);
+        fail(EXIT_MISTAKE, "run has no option %s; see `farside run --help`", *command);
     if (!*command)
-        fail(EXIT_USAGE, "run needs a program; see `farside run --help`");
+        fail(EXIT_MISTAKE, "run needs a program; see `farside run --help`");
+    /* One process reads the file, so that a large job does not. The program still runs. */
+    const char *path = fs_is_first_process() ? find_program(*command) : NULL;
+    const char *obstacle = path ? obstacle_in(path) : NULL;
+    if (obstacle)
+        fs_loader_warn("warning: Farside can do nothing for %s: %s", path, obstacle);
     preload_shim();
     become(command);
 }
 
+static _Noreturn void become_helper(char **words, const char *mpi)
+{
+    const bool is_bench = !strcmp(*words, "bench");
+    /* The shim starts the runtime with MPI, and some others compare before and after that. */
+    if (is_bench && words[1] && strcasestr(words[1], "mpi-lock"))
+        preload_shim();
+    const struct choice choice = choose_mpi(mpi);
+    if (choice.library) {
+        /* libarmci wraps MPI's functions, so it has to stay ahead. */
+        if (is_bench)
+            preload(build_library(choice.abi, "libarmci.so"), LAST);
+        preload(choice.library, LAST);
+        /* For the hwloc and the UCX that came with that MPI. */
+        add_to_list("LD_LIBRARY_PATH", folder_of(choice.library), LAST);
+    }
+    *words = build_helper(choice.abi, *words);
+    become(words);
+}
+
 int main(int argc, char **argv)
 {
-    if (argc < 2) {
-        fputs(usage, stderr);
-        return EXIT_USAGE;
+    char **words = argv + (argc > 0);
+    const char *mpi = NULL;
+    if (*words && !strncmp(*words, "--mpi=", strlen("--mpi="))) {
+        mpi = *words++ + strlen("--mpi=");
+    } else if (*words && words[1] && !strcmp(*words, "--mpi")) {
+        mpi = words[1];
+        words += 2;
     }
-    const char *command = argv[1];
+    const char *command = *words;
+    if (!command || !strcmp(command, "--mpi")) {
+        fputs(usage, stderr);
+        return EXIT_MISTAKE;
+    }
     if (asks_for_help(command))
         return print(usage);
     if (!strcmp(command, "--version"))
         return print("farside " PACKAGE_VERSION "\n");
-    if (!strcmp(command, "run"))
-        return run(argv + 2);
 
-    if (!strcmp(command, "bench")) {
-        /* The shim starts the runtime with MPI, and some others compare before and after that. */
-        if (argc > 2 && strcasestr(argv[2], "mpi-lock"))
-            preload_shim();
-        argv[1] = locate(BENCH_PATH);
-    } else if (!strcmp(command, "info")) {
-        argv[1] = locate(INFO_PATH);
-    } else if (!strcmp(command, "check")) {
-        argv[1] = locate(CHECK_PATH);
-    } else if (!strcmp(command, "report")) {
-        argv[1] = locate(REPORT_PATH);
-    } else {
-        fail(EXIT_USAGE,
-             "no command is called '%s'; the choices are run, bench, info, check and report",
-             command);
+    const bool inspects = !strcmp(command, "info") && words[1] && *words[1] != '-' && !words[2];
+    const bool reports = !strcmp(command, "report");
+    if (mpi && (inspects || !strcmp(command, "run")))
+        fail(EXIT_MISTAKE, "--mpi does not apply to a program, which has its own MPI");
+    if (mpi && reports)
+        fail(EXIT_MISTAKE, "--mpi does not apply to report, which uses no MPI");
+    if (!strcmp(command, "run"))
+        return run(words + 1);
+    if (inspects)
+        return fs_is_first_process() ? finish_output(describe_program(words[1])) : EXIT_SUCCESS;
+    if (reports) {
+        *words = build_helper(FS_BUILT_ABI, command);
+        become(words);
     }
-    become(argv + 1);
+    if (!strcmp(command, "bench") || !strcmp(command, "info") || !strcmp(command, "check"))
+        become_helper(words, mpi);
+    fail(EXIT_MISTAKE,
+         "no command is called '%s'; the choices are run, bench, info, check and report", command);
 }

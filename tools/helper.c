@@ -3,6 +3,7 @@
 
 #include "config.h"
 #include "mpi_shim/lifecycle/mpi_init.h"
+#include "mpi_shim/loader/library.h"
 #include "mpi_shim/runtime/report.h"
 
 #include <dlfcn.h>
@@ -34,6 +35,7 @@ static void print_library(void)
     if (label && sscanf(label, "Device: %63s", device) == 1)
         printf(", %s", device);
     printf(" (MPI %d.%d)\n", major, minor);
+    printf("loaded from: %s (ABI: %s)\n", fs_mpi_require().path, fs_abi_name[FS_BUILT_ABI]);
 }
 
 /* Under another library's launcher each process is a job by itself, which would pass any check. */
@@ -41,13 +43,18 @@ static void refuse_other_launcher(void)
 {
     int ranks;
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    const char *text = getenv(getenv("OMPI_COMM_WORLD_SIZE") ? "OMPI_COMM_WORLD_SIZE" : "PMI_SIZE");
+    static const char *const variables[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE",
+                                            "SLURM_STEP_NUM_TASKS"};
+    const char *text = NULL;
+    for (size_t i = 0; i < sizeof variables / sizeof *variables && !text; i++)
+        text = getenv(variables[i]);
     const long started = text ? strtol(text, NULL, 10) : 1;
     if (ranks > 1 || started <= 1)
         return;
-    fs_say("the launcher started %ld processes, but MPI sees each one alone; use the mpiexec of "
-           "the MPI library that this Farside was built for",
-           started);
+    fs_say(
+        "the launcher started %ld processes, but MPI sees each one alone; use the mpiexec of %s, "
+        "give srun the right --mpi, or name the launcher's library with `farside --mpi`",
+        started, fs_mpi_require().path);
     MPI_Finalize();
     exit(EXIT_USAGE);
 }

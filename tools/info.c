@@ -11,10 +11,13 @@
 #include <string.h>
 
 static const char usage[] =
-    "usage: [mpiexec ...] farside info\n"
+    "usage: [mpiexec ...] farside info [PROGRAM]\n"
     "\n"
     "Shows the MPI library and its quirks, the nodes and their RDMA adapters, every setting, and\n"
-    "what Farside would choose for a job started in the same way, with the reasons.\n";
+    "what Farside would choose for a job started in the same way, with the reasons.\n"
+    "\n"
+    "With PROGRAM, shows that file's MPI and ARMCI, and what Farside can do for it.\n"
+    "The exit status is then 1 if that is nothing.\n";
 
 /* As its lowest rank sees it. */
 struct node {

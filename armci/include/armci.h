@@ -16,6 +16,25 @@
 extern "C" {
 #endif
 
+#ifdef __GNUC__
+/* The first reference makes the linker speak up if libarmci was built for another MPI's ABI. The
+ * second keeps MPI among the libraries of a program that calls nothing but ARMCI. */
+#if defined(MPI_ABI_VERSION)
+#define ARMCI_FARSIDE_ABI farside_program_for_standard
+#elif defined(OPEN_MPI)
+#define ARMCI_FARSIDE_ABI farside_program_for_openmpi
+#elif defined(MPICH_VERSION)
+#define ARMCI_FARSIDE_ABI farside_program_for_mpich
+#else
+#define ARMCI_FARSIDE_ABI farside_program_for_other
+#endif
+extern const char ARMCI_FARSIDE_ABI __attribute__((weak));
+static const struct {
+    const char *abi;
+    int (*mpi)(int *, int *);
+} farside_needs __attribute__((used)) = {&ARMCI_FARSIDE_ABI, MPI_Get_version};
+#endif
+
 #define ARMCI_FARSIDE 1
 /* Programs test this for the calls that ARMCI-MPI added, all of which are here. */
 #define ARMCI_MPI 3

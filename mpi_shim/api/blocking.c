@@ -4,6 +4,7 @@
  * A non-blocking collective matches no blocking one, so each condition holds on all members or on
  * none. Reductions are left out: their non-blocking forms are slower and add in another order. */
 #include "mpi_shim/api/comm.h"
+#include "mpi_shim/runtime/abi.h"
 #include "mpi_shim/runtime/job.h"
 #include "mpi_shim/runtime/quirks.h"
 #include "mpi_shim/runtime/settings.h"
@@ -46,11 +47,9 @@ BLOCKING_ENTRY(Bcast, (void *buffer, int count, MPI_Datatype type, int root, MPI
                AS_NONBLOCKING(NULL, PMPI_Ibcast, buffer, count, type, root, comm))
 
 /* One member may use the large-count form where another does not. */
-#if MPI_VERSION >= 4
 BLOCKING_ENTRY(Bcast_c, (void *buffer, MPI_Count count, MPI_Datatype type, int root, MPI_Comm comm),
                (buffer, count, type, root, comm), is_short_between_nodes(count, type, comm),
-               AS_NONBLOCKING(NULL, PMPI_Ibcast_c, buffer, count, type, root, comm))
-#endif
+               AS_NONBLOCKING(NULL, FS_NEXT(PMPI_Ibcast_c), buffer, count, type, root, comm))
 
 struct envelope {
     int source, tag;

@@ -3,9 +3,18 @@
 
 static int keyval;
 
+/* MPI_COMM_DUP_FN does the same, but its address would tie the shim to one library's name. */
+static int copy_answer(MPI_Comm comm, int key, void *extra, void *answer, void *copy, int *copied)
+{
+    (void)comm, (void)key, (void)extra;
+    *(void **)copy = answer;
+    *copied = true;
+    return MPI_SUCCESS;
+}
+
 static void create_keyval(void)
 {
-    PMPI_Comm_create_keyval(MPI_COMM_DUP_FN, MPI_COMM_NULL_DELETE_FN, &keyval, NULL);
+    PMPI_Comm_create_keyval(copy_answer, MPI_COMM_NULL_DELETE_FN, &keyval, NULL);
 }
 
 static bool is_within_world(MPI_Comm comm)

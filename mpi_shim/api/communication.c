@@ -37,9 +37,7 @@
                USES(source), USES(result), USES_TARGET)
 
 COUNTED_CALLS(, int)
-#if MPI_VERSION >= 4
 COUNTED_CALLS(_c, MPI_Count)
-#endif
 
 #define ONE_ELEMENT                                                               \
     .action = FS_FETCH, .source = {source, 1, type}, .result = {result, 1, type}, \

@@ -4,6 +4,7 @@
 #include "mpi_shim/api/epoch/active.h"
 #include "mpi_shim/api/hints.h"
 #include "mpi_shim/api/shared_block.h"
+#include "mpi_shim/api/unused.h"
 #include "mpi_shim/runtime/report.h"
 
 #include <limits.h>
@@ -68,6 +69,7 @@ static void discard(struct fs_win *w)
 /* Returns false if the MPI library had better try: sharing a block can be refused. */
 static bool create(const struct creation *args, int *status)
 {
+    fs_shim_was_used = true;
     if (!fs_comm_is_served(args->comm))
         return false;
     struct fs_win *w = new_win(args);
@@ -146,9 +148,7 @@ static bool create(const struct creation *args, int *status)
     ALLOCATION_ENTRY(Win_allocate_shared##suffix, Unit, MPI_WIN_FLAVOR_SHARED)
 
 SIZED_ENTRIES(, int)
-#if MPI_VERSION >= 4
 SIZED_ENTRIES(_c, MPI_Aint)
-#endif
 CREATION_ENTRY(Win_create_dynamic, (MPI_Info info, MPI_Comm comm, MPI_Win *win), (info, comm, win),
                .flavour = MPI_WIN_FLAVOR_DYNAMIC, .unit = 1)
 

@@ -1,5 +1,8 @@
 /* Defining MPI's functions. Each gets its MPI_ and its PMPI_ name, since Fortran bindings and
- * profiling tools call the second. What the shim does not serve goes on to the next library. */
+ * profiling tools call the second. What the shim does not serve goes on to the next library.
+ *
+ * The header that we compile with may be older than the library that is loaded, so each function is
+ * declared here too. */
 #ifndef FARSIDE_API_ENTRY_H
 #define FARSIDE_API_ENTRY_H
 
@@ -7,7 +10,8 @@
 #include "mpi_shim/runtime/explanation.h"
 
 #define FS_ONE_ENTRY(function, name, parameters, arguments, prologue, serves, result) \
-    FS_PUBLIC int function parameters                                                 \
+    FS_PUBLIC int function parameters;                                                \
+    int function parameters                                                           \
     {                                                                                 \
         __attribute__((unused)) const char *call = name;                              \
         prologue;                                                                     \

@@ -9,7 +9,7 @@
 static void die_if_fatal(MPI_Errhandler handler, const char *call, int class, const char *cause)
 {
     bool fatal = handler == MPI_ERRORS_ARE_FATAL;
-#if MPI_VERSION >= 4
+#ifdef MPI_ERRORS_ABORT
     fatal |= handler == MPI_ERRORS_ABORT;
 #endif
     PMPI_Errhandler_free(&handler);

@@ -42,26 +42,30 @@ FS_ENTRY(Win_get_attr, (MPI_Win win, int key, void *value, int *found), (win, ke
          get_attribute(fs_win_of(win), key, value, found), MPI_SUCCESS)
 
 /* Fortran's bindings read attributes from inside the library. In mpi_f08 `status` is optional. */
-#define FORTRAN_ENTRY(name)                                                                     \
-    FS_PUBLIC void name(MPI_Fint *, MPI_Fint *, MPI_Aint *, MPI_Fint *, MPI_Fint *);            \
-    void name(MPI_Fint *win, MPI_Fint *key, MPI_Aint *value, MPI_Fint *found, MPI_Fint *status) \
-    {                                                                                           \
-        struct fs_win *w = fs_win_of(PMPI_Win_f2c(*win));                                       \
-        struct attribute attribute;                                                             \
-        if (!w || !find_attribute(w, *key - FS_FORTRAN_KEY_OFFSET, &attribute)) {               \
-            FS_NEXT(name)(win, key, value, found, status);                                      \
-            return;                                                                             \
-        }                                                                                       \
-        *value = attribute.value;                                                               \
-        *found = true;                                                                          \
-        if (status)                                                                             \
-            *status = MPI_SUCCESS;                                                              \
+#define FORTRAN_PARAMETERS                                                                 \
+    (fs_fortran_int * win, fs_fortran_int * key, MPI_Aint * value, fs_fortran_int * found, \
+     fs_fortran_int * status)
+#define FORTRAN_ENTRY(name)                                                       \
+    FS_PUBLIC void name FORTRAN_PARAMETERS;                                       \
+    void name FORTRAN_PARAMETERS                                                  \
+    {                                                                             \
+        struct fs_win *w = fs_win_of(FS_WIN_FROM_FORTRAN(*win));                  \
+        struct attribute attribute;                                               \
+        if (!w || !find_attribute(w, *key - FS_FORTRAN_KEY_OFFSET, &attribute)) { \
+            FS_NEXT(name)(win, key, value, found, status);                        \
+            return;                                                               \
+        }                                                                         \
+        *value = attribute.value;                                                 \
+        *found = true;                                                            \
+        if (status)                                                               \
+            *status = MPI_SUCCESS;                                                \
     }
 
 FORTRAN_ENTRY(mpi_win_get_attr_)
 FORTRAN_ENTRY(pmpi_win_get_attr_)
 FORTRAN_ENTRY(mpi_win_get_attr_f08_)
-FORTRAN_ENTRY(FS_PROFILED_F08(win_get_attr))
+FORTRAN_ENTRY(pmpi_win_get_attr_f08_)
+FORTRAN_ENTRY(pmpir_win_get_attr_f08_) /* MPICH's name for the same */
 
 FS_WINDOW_ENTRY(Win_get_group, (MPI_Win win, MPI_Group *group), (win, group),
                 PMPI_Group_union(w->group, MPI_GROUP_EMPTY, group))
@@ -105,8 +109,6 @@ static int query(struct fs_win *w, const char *call, int rank, MPI_Aint *size, i
 
 FS_WINDOW_ENTRY(Win_shared_query, (MPI_Win win, int rank, MPI_Aint *size, int *unit, void *base),
                 (win, rank, size, unit, base), query(w, call, rank, size, unit, NULL, base))
-#if MPI_VERSION >= 4
 FS_WINDOW_ENTRY(Win_shared_query_c,
                 (MPI_Win win, int rank, MPI_Aint *size, MPI_Aint *unit, void *base),
                 (win, rank, size, unit, base), query(w, call, rank, size, NULL, unit, base))
-#endif

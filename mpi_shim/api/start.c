@@ -2,38 +2,24 @@
 #include "mpi_shim/api/epoch/explain.h"
 #include "mpi_shim/api/osc_selection.h"
 #include "mpi_shim/api/request.h"
+#include "mpi_shim/api/unused.h"
 #include "mpi_shim/lifecycle/mpi_finalize.h"
 #include "mpi_shim/lifecycle/mpi_init.h"
-#include "mpi_shim/runtime/abi.h"
+#include "mpi_shim/loader/library.h"
+#include "mpi_shim/loader/preload.h"
 #include "mpi_shim/runtime/report.h"
 #include "mpi_shim/share.h"
 
-#include <dlfcn.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 const struct fs_runtime *fs_shim;
 static const struct fs_runtime *runtime;
 
-/* The two families' handles differ in size and meaning, so not even the rank can be asked for. */
-static void refuse_other_mpi(void)
-{
-    const char *names[] = {FS_OTHER_FAMILY_LIBRARIES};
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
-        if (dlopen(names[i], RTLD_LAZY | RTLD_NOLOAD)) {
-            fprintf(stderr,
-                    "farside: this shim was built for %s, but the program uses %s; run it under a "
-                    "Farside that was configured with that MPI's mpicc\n",
-                    FS_FAMILY_NAME, FS_OTHER_FAMILY_NAME);
-            _Exit(EXIT_FAILURE);
-        }
-    }
-}
+void farside_set_next(void *(*next)(const char *name)) { fs_next_after_preload = next; }
 
 void fs_before_mpi_init(void)
 {
-    refuse_other_mpi();
+    fs_mpi_require();
     fs_allow_osc_sm();
 }
 
@@ -46,6 +32,7 @@ static void stop(void)
     }
     runtime->close();
     fs_shim = runtime = NULL;
+    fs_say_if_unused();
 }
 
 void fs_after_mpi_init(void)
@@ -66,5 +53,6 @@ const struct fs_runtime *farside_shared_runtime(const char *version)
     if (strcmp(version, PACKAGE_VERSION) != 0)
         fs_die("libarmci is Farside %s and the shim is %s; load both from one installation",
                version, PACKAGE_VERSION);
+    fs_shim_was_used = true;
     return runtime ? fs_runtime_open(MPI_COMM_WORLD) : NULL;
 }

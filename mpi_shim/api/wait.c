@@ -120,7 +120,6 @@ TEST_ENTRY(Testsome,
 TEST_ENTRY(Request_get_status, (MPI_Request request, int *done, MPI_Status *status),
            (request, done, status))
 
-#if MPI_VERSION * 10 + MPI_SUBVERSION >= 41
 TEST_ENTRY(Request_get_status_all,
            (int count, const MPI_Request requests[], int *done, MPI_Status statuses[]),
            (count, requests, done, statuses))
@@ -131,4 +130,3 @@ TEST_ENTRY(Request_get_status_some,
            (int count, const MPI_Request requests[], int *finished, int indices[],
             MPI_Status statuses[]),
            (count, requests, finished, indices, statuses))
-#endif

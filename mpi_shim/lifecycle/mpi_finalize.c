@@ -84,11 +84,15 @@ FS_PUBLIC int PMPI_Finalized(int *finalized)
 
 FS_REPLACEABLE int MPI_Finalized(int *finalized) { return FS_THROUGH_TOOLS(Finalized)(finalized); }
 
-#if MPI_VERSION >= 4
+__attribute__((weak)) int fs_start_session(MPI_Info info, MPI_Errhandler handler,
+                                           MPI_Session *session)
+{
+    return FS_NEXT(PMPI_Session_init)(info, handler, session);
+}
 
 FS_PUBLIC int PMPI_Session_init(MPI_Info info, MPI_Errhandler handler, MPI_Session *session)
 {
-    const int status = FS_NEXT(PMPI_Session_init)(info, handler, session);
+    const int status = fs_start_session(info, handler, session);
     sessions += status == MPI_SUCCESS;
     return status;
 }
@@ -110,5 +114,3 @@ FS_REPLACEABLE int MPI_Session_finalize(MPI_Session *session)
 {
     return FS_THROUGH_TOOLS(Session_finalize)(session);
 }
-
-#endif

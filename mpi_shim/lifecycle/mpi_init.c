@@ -9,6 +9,8 @@
 
 #include <mpi.h>
 
+atomic_bool fs_world_is_hidden;
+
 static int finish(int status)
 {
     if (status == MPI_SUCCESS) {
@@ -23,18 +25,24 @@ static int finish(int status)
 
 FS_PUBLIC int PMPI_Init_thread(int *argc, char ***argv, int required, int *provided)
 {
+    if (atomic_exchange(&fs_world_is_hidden, false))
+        return PMPI_Query_thread(provided);
     fs_before_mpi_init();
     return finish(FS_NEXT(PMPI_Init_thread)(argc, argv, fs_thread_level_for(required), provided));
 }
 
 FS_REPLACEABLE int MPI_Init_thread(int *argc, char ***argv, int required, int *provided)
 {
+    if (fs_world_is_hidden && FS_NEXT(MPI_Init_thread) == FS_NEXT(PMPI_Init_thread))
+        return PMPI_Init_thread(argc, argv, required, provided);
     fs_before_mpi_init();
     return finish(FS_NEXT(MPI_Init_thread)(argc, argv, fs_thread_level_for(required), provided));
 }
 
 FS_PUBLIC int PMPI_Init(int *argc, char ***argv)
 {
+    if (atomic_exchange(&fs_world_is_hidden, false))
+        return MPI_SUCCESS;
     fs_before_mpi_init();
     int provided;
     if (fs_thread_level_for(MPI_THREAD_SINGLE) == MPI_THREAD_SINGLE)

@@ -1,32 +1,46 @@
-/* What the MPI header fixes when Farside is compiled: the family of libraries that share its binary
- * interface. This is the only file of the libraries that tests a vendor's macro. How the loaded
- * library behaves is found at run time, in quirks.h. */
+/* What the MPI header fixes when Farside is compiled: the binary interface, which configure names
+ * in FS_BUILT_ABI. How the loaded library behaves is found at run time, in quirks.h. */
 #ifndef FARSIDE_RUNTIME_ABI_H
 #define FARSIDE_RUNTIME_ABI_H
 
+#include "mpi_shim/loader/abi_kind.h"
+
 #include <mpi.h>
 
+/* Whose quirks to expect of a library that does not describe itself. */
 enum fs_family { FS_MPICH, FS_OPEN_MPI };
+#define FS_FAMILY (FS_BUILT_ABI == FS_ABI_OPENMPI ? FS_OPEN_MPI : FS_MPICH)
 
-#ifdef OPEN_MPI
-
-#define FS_FAMILY FS_OPEN_MPI
-#define FS_FAMILY_NAME "Open MPI"
-#define FS_OTHER_FAMILY_NAME "MPICH"
-#define FS_OTHER_FAMILY_LIBRARIES "libmpich.so.12", "libmpi.so.12"
 /* Add this to a predefined attribute's key in C to get its key in Fortran. */
+#if defined(FS_BUILT_FOR_openmpi) || defined(FS_BUILT_FOR_standard)
 enum { FS_FORTRAN_KEY_OFFSET = 0 };
-#define FS_PROFILED_F08(name) pmpi_##name##_f08_
-
 #else
-
-#define FS_FAMILY FS_MPICH
-#define FS_FAMILY_NAME "MPICH"
-#define FS_OTHER_FAMILY_NAME "Open MPI"
-#define FS_OTHER_FAMILY_LIBRARIES "libmpi.so.40"
 enum { FS_FORTRAN_KEY_OFFSET = 1 };
-#define FS_PROFILED_F08(name) pmpir_##name##_f08_
+#endif
 
+/* The standard ABI has no Fortran types. A handle there is an int. */
+#ifdef MPI_ABI_VERSION
+typedef int fs_fortran_int;
+#define FS_WIN_FROM_FORTRAN(win) PMPI_Win_fromint(win)
+#else
+typedef MPI_Fint fs_fortran_int;
+#define FS_WIN_FROM_FORTRAN(win) PMPI_Win_f2c(win)
+#endif
+
+/* A library may have sessions though our header does not. Under every ABI, each kind of handle
+ * has the size of a communicator's. */
+#ifndef MPI_SESSION_NULL
+typedef MPI_Comm MPI_Session;
+int PMPI_Group_from_session_pset(MPI_Session session, const char *name, MPI_Group *group);
+int MPI_Session_init(MPI_Info info, MPI_Errhandler handler, MPI_Session *session);
+int PMPI_Session_init(MPI_Info info, MPI_Errhandler handler, MPI_Session *session);
+int MPI_Session_finalize(MPI_Session *session);
+int PMPI_Session_finalize(MPI_Session *session);
+#endif
+
+#if MPI_VERSION < 4
+int PMPI_Ibcast_c(void *buffer, MPI_Count count, MPI_Datatype type, int root, MPI_Comm comm,
+                  MPI_Request *request);
 #endif
 
 #endif

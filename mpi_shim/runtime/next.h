@@ -9,6 +9,12 @@
 /* The next definition in link order: another PMPI tool's, or the MPI library's. */
 void *fs_next_symbol(const char *name);
 
+/* Null unless libfarside_preload has loaded this library, and lent it its place in that order. */
+extern void *(*_Atomic fs_next_after_preload)(const char *name);
+
+/* What to call in place of a function that the MPI library is too old to have, or null. */
+void *fs_stand_in(const char *name);
+
 /* The same as a function, looked up once for each place that uses it. */
 #define FS_NEXT(function)                                                     \
     __extension__({                                                           \

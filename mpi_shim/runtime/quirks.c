@@ -10,6 +10,7 @@
 #define MPICH_UCX_LIBRARY FS_MPICH, true
 #define OPEN_MPI_LIBRARY FS_OPEN_MPI, false
 #define ALL 0, INT_MAX
+#define DERIVATIVES 0, 0
 #define SINCE(version) version, INT_MAX
 #define BEFORE(version) 0, version
 #define QUIRK(name, library, versions, fault, workaround) \

@@ -3,10 +3,9 @@
 import re
 import shutil
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
-from runner import MIXED, NATIVE, TWO_HOSTS, Job, Place, Setup, Skip, Test, execute, require
+from runner import MIXED, NATIVE, TWO_HOSTS, Job, Place, Setup, Test, execute, require
 
 from .support import in_scratch
 
@@ -37,7 +36,12 @@ def mistakes_are_explained(setup: Setup, scratch: Path) -> None:
         (["run", "-n", "2", "true"], 2, "run has no option -n"),
         (["run", "./absent"], 127, "cannot run ./absent: No such file"),
         (["run", str(scratch)], 126, f"cannot run {scratch}: Permission denied"),
-        (["info", "all"], 2, "usage:"),
+        (["info", "a", "b"], 2, "usage:"),
+        (["info", "absent"], 127, "there is no program called absent"),
+        (["info", "./"], 126, "./ is not a file"),
+        (["--mpi"], 2, "usage:"),
+        (["--mpi", "lam", "check"], 2, "'lam' is neither a shared MPI library nor an installed"),
+        (["--mpi=mpich", "run", "true"], 2, "--mpi does not apply to a program"),
         (["check", "both"], 2, "'both' is not engine, native"),
         (["check", "--timeout"], 2, "'' is not a timeout"),
         (["check", "--timeout=5s"], 2, "'5s' is not a timeout"),
@@ -48,7 +52,7 @@ def mistakes_are_explained(setup: Setup, scratch: Path) -> None:
 
 
 def run_adds_the_shim_and_nothing_else(setup: Setup, scratch: Path) -> None:
-    shim = (setup.prefix / "lib/libfarside_shim.so").resolve()
+    shim = (setup.prefix / "lib/libfarside_preload.so").resolve()
     (scratch / "link").symlink_to(setup.farside)
     script = 'printf "[%s]" "$LD_PRELOAD" "$@"; exit 7'
     words = [str(scratch / "link"), "run", "--", "sh", "-c", script, "sh", "a b", "", "--help"]
@@ -64,14 +68,14 @@ def moved_installation(setup: Setup, scratch: Path) -> None:
     job = Job(home / "bin/farside", 2, args=words, env={"LD_DEBUG": "files"}, expect="malloc/acc")
     loaded = set(re.findall(r"calling init: (.*lib(?:armci|farside).*)", job.run(setup).output))
     folders = [Path(path).resolve().parent for path in loaded]
-    require(folders == [home / "lib"] * 2, f"it loaded {loaded}")
+    require(folders == [home / "lib"] * 3, f"it loaded {loaded}")
 
     home = home.rename(scratch / "a:b")
     result = execute([home / "bin/farside", "run", "true"], check=False)
     require(result.status == 1 and f"cannot preload {home}/lib" in result.output, result)
     shutil.rmtree(home / "lib")
     result = execute([home / "bin/farside", "run", "true"], check=False)
-    require(result.status == 1 and "libfarside_shim.so: No such file" in result.output, result)
+    require(result.status == 1 and "libfarside_preload.so: No such file" in result.output, result)
 
 
 def info(setup: Setup, ranks: int, place: Place, lines: list[str], **env: str) -> None:
@@ -115,19 +119,6 @@ def info_explains_mistyped_settings(setup: Setup) -> None:
     Job(setup.farside, 1, place, ["info"], expect=expect, fails=True).run(setup)
 
 
-def the_other_launcher_is_refused(setup: Setup) -> None:
-    other = "openmpi" if setup.mpi == "mpich" else "mpich"
-    launcher = shutil.which(f"mpiexec.{other}")
-    if not launcher or not setup.debian:
-        raise Skip("it needs both of Debian's MPI libraries")
-    crossed = replace(setup, mpi=other, mpiexec=launcher, crowded=False)
-    for command in ("info", "check"):
-        expect = "^farside: .* started 2 processes, but MPI sees each one alone"
-        job = Job(setup.farside, 2, Place("auto"), [command], expect=expect, fails=True)
-        result = job.run(crossed)
-        require(result.status == 2 and "engine" not in result.output, result)
-
-
 def tests() -> Iterator[Test]:
     yield in_scratch(help_and_version, once_with="mpich")
     yield in_scratch(mistakes_are_explained, once_with="mpich")
@@ -138,6 +129,5 @@ def tests() -> Iterator[Test]:
         info_shows_adapters,
         info_on_two_hosts,
         info_explains_mistyped_settings,
-        the_other_launcher_is_refused,
     ):
         yield Test(check.__name__.replace("_", " "), check)

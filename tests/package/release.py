@@ -7,6 +7,7 @@ import shutil
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from abi.support import SERVED, build_program, other_mpi
 from runner import Job, Setup, Skip, Test, execute, require
 from unit.cases import PLAIN, WITH_MPI
 
@@ -46,7 +47,7 @@ def tarball_is_complete(setup: Setup, scratch: Path) -> None:
 
 
 def install_from_the_tarball(setup: Setup, scratch: Path) -> None:
-    """With clang, and laid out to share a prefix with a build for the other MPI."""
+    """With clang, in the source folder, with renamed programs, and for every MPI that is found."""
     source, prefix, stage = unpack_release(setup, scratch), scratch / "prefix", scratch / "stage"
     lib, staged = prefix / "lib64" / setup.mpi, stage / prefix.relative_to("/")
     env = {"MPICH_CC": "clang", "OMPI_CC": "clang", **QUICK_SHELL}
@@ -71,6 +72,32 @@ def install_from_the_tarball(setup: Setup, scratch: Path) -> None:
     Job(farside, 2, args=["check", "engine"], expect="^engine: right").run(setup)
     program = build_example(setup, "strided_put", scratch, flags(lib, "farside-armci"))
     Job(program, 2, expect=PATCH).run(setup)
+    if setup.debian and shutil.which("mpicc.mpich") and shutil.which("mpicc.openmpi"):
+        serves_the_other_mpi(other_mpi(setup), farside, lib, scratch)
+
+
+def serves_the_other_mpi(other: Setup, farside: Path, lib: Path, scratch: Path) -> None:
+    Job(farside, 2, args=TINY_BENCH, expect="^3x5 ").run(other)
+    expect = rf"(?s)\(ABI: {other.mpi}\).*^engine: right"
+    Job(farside, 2, args=["check", "engine"], expect=expect).run(other)
+    Job(farside, 2, args=["run", str(build_program(other, scratch))], expect=SERVED).run(other)
+    program = build_example(other, "strided_put", scratch, flags(lib, f"farside-armci-{other.mpi}"))
+    Job(program, 2, env={"LD_LIBRARY_PATH": str(lib)}, expect=PATCH).run(other)
+
+
+def install_from_a_git_url(setup: Setup, scratch: Path) -> None:
+    """What has been committed, by the README's commands. tests/matrix runs this."""
+    if not (setup.source / ".git").exists():
+        raise Skip("the source is not a git checkout")
+    clone, prefix = scratch / "clone", scratch / "prefix"
+    execute(["git", "clone", "--depth", "1", setup.source.as_uri(), clone])
+    execute(["autoreconf", "-i"], seconds=600, cwd=clone)
+    (folder := clone / "build/mine").mkdir(parents=True)
+    options = [f"CC={setup.mpicc}", f"--prefix={prefix}", "--without-other-mpis", *QUICK]
+    execute(["../../configure", *options], QUICK_SHELL, 300, folder)
+    make(folder, "install")
+    shutil.rmtree(clone)
+    Job(prefix / "bin/farside", 2, args=TINY_BENCH, expect="^3x5 ").run(setup)
 
 
 def make_check(setup: Setup, scratch: Path) -> None:
@@ -89,10 +116,9 @@ def cross_compiles_for_aarch64(setup: Setup, scratch: Path) -> None:
     native = Path("/usr/lib/x86_64-linux-gnu")
     if not (native / "libmpich.so").exists():
         raise Skip("needs the headers of libmpich-dev")
-    listing = execute(
-        ["nm", "-D", "--defined-only", native / "libmpich.so", native / "libhwloc.so"]
-    )
-    names = sorted(set(re.findall(r"(?m) ((?:P?MPIR?_|hwloc_)\w+)$", listing.output)))
+    libraries = [native / f"lib{name}.so" for name in ("mpich", "hwloc", "jansson")]
+    listing = execute(["nm", "-D", "--defined-only", *filter(Path.exists, libraries)])
+    names = sorted(set(re.findall(r" ((?:P?MPIR?_|hwloc_|json_)\w+)", listing.output)))
     (scratch / "empty.s").write_text("".join(f".globl {name}\n{name}:\n" for name in names))
     execute([compiler, "-shared", "empty.s", "-o", "libempty.so"], cwd=scratch)
     headers = Path("/usr/include/x86_64-linux-gnu")
@@ -103,7 +129,7 @@ def cross_compiles_for_aarch64(setup: Setup, scratch: Path) -> None:
 
     options = ["--build=x86_64-linux-gnu", "--host=aarch64-linux-gnu", f"CC={compiler}"]
     options += [f"CPPFLAGS=-I{scratch}/include", f"LDFLAGS=-L{scratch} -Wl,-z,defs"]
-    options += ["LIBS=-lempty", "HWLOC_LIBS=-lempty", "--disable-static"]
+    options += ["LIBS=-lempty", "HWLOC_LIBS=-lempty", "JANSSON_LIBS=-lempty", "--disable-static"]
     execute([setup.source / "configure", *options, *QUICK], QUICK_SHELL, 300, scratch)
     make(scratch)
     for name in (".libs/libarmci.so", ".libs/libfarside_shim.so", "farside", "farside-check"):
@@ -112,12 +138,14 @@ def cross_compiles_for_aarch64(setup: Setup, scratch: Path) -> None:
 
 def configure_names_missing_packages(setup: Setup, scratch: Path) -> None:
     nowhere = {"PKG_CONFIG_LIBDIR": str(scratch), "PKG_CONFIG_PATH": ""}
-    for compiler, advice in [
-        ("mpicc.absent", "there is no compiler called mpicc.absent. Install libmpich-dev"),
-        ("gcc", "gcc has no mpi.h. Install libmpich-dev"),
-        (setup.mpicc, "Install libhwloc-dev"),
+    alone = "--without-other-mpis"
+    for compiler, others, advice in [
+        ("mpicc.absent", alone, "there is no compiler called mpicc.absent. Install libmpich-dev"),
+        ("gcc", alone, "gcc has no mpi.h. Install libmpich-dev"),
+        (setup.mpicc, alone, "Install libhwloc-dev"),
+        (setup.mpicc, "--with-other-mpis=gcc", "gcc is missing, or cannot link MPI"),
     ]:
-        words = [str(setup.source / "configure"), "--quiet", f"CC={compiler}"]
+        words = [str(setup.source / "configure"), "--quiet", f"CC={compiler}", others]
         result = execute(words, nowhere, 300, scratch, check=False)
         require(result.status and advice in result.output, result)
 

@@ -7,12 +7,11 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+from abi.support import PYTHON, require_one_line, without_other_builds
 from runner import MESSAGES, SHARED, TWO_HOSTS, Job, Place, Setup, Skip, Test, execute, require
-
-from .loading import expect_mismatch
+from runner.jobs import OPEN_MPI_ENV
 
 HERE = Path(__file__).resolve().parent
-PYTHON = "/usr/bin/python3"
 
 # From NWChem 7.0.2 on Open MPI's own windows, without Farside.
 AMMONIA_HARTREE = -56.2894003001
@@ -42,8 +41,12 @@ def mpi4py(setup: Setup) -> None:
     if setup.mpi == "openmpi":
         for place in (SHARED, MESSAGES):
             Job(PYTHON, 2, place, [script], shim=True).run(setup)
-    else:  # Debian builds it for Open MPI alone
-        expect_mismatch(setup, [PYTHON, script])
+        return
+    # Debian builds it for Open MPI alone.
+    with tempfile.TemporaryDirectory() as folder:
+        farside = without_other_builds(setup, Path(folder)).farside
+        result = execute([farside, "run", PYTHON, script], OPEN_MPI_ENV, check=False)
+    require_one_line(result, "no build for Open MPI .* built for MPICH", 1)
 
 
 def nwchem(place: Place, setup: Setup) -> None:

@@ -1,13 +1,12 @@
 """How the shim gets into a process, and what it brings along."""
 
 import re
-import shutil
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from armci.installed import LIBRARY_HOOKS
-from runner import MESSAGES, NATIVE, SHARED, Job, Place, Setup, Skip, Test, execute, require
+from runner import MESSAGES, NATIVE, SHARED, Job, Place, Setup, Test, execute, require
 
 NO_THREAD = Place("no-thread", {**MESSAGES.env, "FARSIDE_PROGRESS": "none"})
 SMOKE = ["the_target_waits_in_a_barrier", "the_target_waits_in_a_receive"]
@@ -46,29 +45,12 @@ def with_a_tool(setup: Setup) -> None:
         Job(program, 2, NO_THREAD, SMOKE, shim=True, expect=expect).run(setup)
 
 
-def expect_mismatch(setup: Setup, command: list[str]) -> None:
-    """Runs a program of the other MPI. It must be told why, and not die of a signal."""
-    env = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
-    result = execute([setup.farside, "run", *command], env, 60 * setup.slowdown, check=False)
-    built_for = "MPICH" if setup.mpi == "mpich" else "Open ?MPI"
-    require(re.search(f"(?im)^farside:.*built for {built_for}", result.output), result)
-    require(0 < result.status < 128, result)
-
-
-def other_mpi(setup: Setup) -> None:
-    compiler = "mpicc.openmpi" if setup.mpi == "mpich" else "mpicc.mpich"
-    if not setup.debian or not shutil.which(compiler):
-        raise Skip("needs both of Debian's MPI libraries")
-    with tempfile.TemporaryDirectory() as folder:
-        expect_mismatch(setup, [str(compile_program(setup, compiler, folder, [])), *SMOKE])
-
-
 def exported_names(setup: Setup) -> None:
     """Only MPI's names, and among them every one-sided call that would otherwise miss us."""
     listing = execute(["nm", "--dynamic", "--defined-only", library(setup)]).output
     names = {line.split()[-1] for line in listing.splitlines()}
     strays = {name for name in names if not re.match(r"P?MPI_|p?mpi_|pmpir_", name)}
-    expected = {"farside_shared_runtime", *LIBRARY_HOOKS}
+    expected = {"farside_shared_runtime", "farside_set_next", *LIBRARY_HOOKS}
     require(strays == expected, f"besides MPI's names: {sorted(strays)}")
 
     calls = """Alloc_mem Free_mem Put Get Accumulate Get_accumulate Fetch_and_op Compare_and_swap
@@ -84,7 +66,6 @@ def exported_names(setup: Setup) -> None:
 def tests() -> Iterator[Test]:
     yield Test("linked first", linked_first)
     yield Test("with a profiling tool", with_a_tool)
-    yield Test("under the other MPI", other_mpi)
     yield Test("exported names", exported_names)
     yield Job("tests/shim/with_armci", 2, MESSAGES, shim=True).test()
     # These cases keep clear of what the libraries' own windows get wrong.

@@ -27,4 +27,4 @@ class Farside(AutotoolsPackage):
         return find_libraries("libarmci", root=self.prefix, recursive=True)
 
     def configure_args(self) -> "list[str]":
-        return [f"CC={self.spec['mpi'].mpicc}"]
+        return [f"CC={self.spec['mpi'].mpicc}", "--without-other-mpis"]
