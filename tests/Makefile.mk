@@ -22,7 +22,7 @@ MPI_TEST_LIBS = tests/harness/libharness.la
 TEST_LINK = -no-install
 
 # Whatever tests read or build by themselves.
-EXTRA_DIST += tests/run tests/two-hosts tests/rdma-hosts \
+EXTRA_DIST += tests/run tests/two-hosts tests/rdma-hosts tests/slurm-host \
 	$(call in_source,$(addprefix tests/*/*.,py c h f90 F90 nw pml supp xml))
 
 include tests/unit/Makefile.mk

@@ -1,0 +1,1 @@
+"""One installation on the MPI libraries that people have, and Farside on another processor."""
