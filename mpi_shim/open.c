@@ -95,18 +95,26 @@ static void report_loss_of_ucx(struct fs_choice wire, struct fs_choice backend)
                    : "Windows between nodes need FARSIDE_WIRE=mpi");
 }
 
-static void describe_wire(struct fs_choice wire, char *text, size_t capacity)
+/* Empty on the native back end. */
+static void name_wire(struct fs_choice wire, char *name, size_t capacity)
 {
     const char *transports = fs_engine_transports();
-    char rdma[256] = "";
     if (transports)
-        fs_engine_describe_rdma(rdma, sizeof rdma);
-    if (runtime.is_native)
-        snprintf(text, capacity, "none (%s)", wire.reason);
-    else if (transports)
-        snprintf(text, capacity, "ucx over %s (%s)\nRDMA: %s", transports, wire.reason, rdma);
+        snprintf(name, capacity, "ucx over %s", transports);
     else
-        snprintf(text, capacity, "%s (%s)", wire.value == FS_WIRE_UCX ? "ucx" : "mpi", wire.reason);
+        snprintf(name, capacity, "%s",
+                 runtime.is_native           ? ""
+                 : wire.value == FS_WIRE_UCX ? "ucx"
+                                             : "mpi");
+}
+
+static void describe_wire(const char *name, const char *reason, char *text, size_t capacity)
+{
+    char rdma[256] = "";
+    if (fs_engine_transports())
+        fs_engine_describe_rdma(rdma, sizeof rdma);
+    snprintf(text, capacity, "%s (%s)%s%s", *name ? name : "none", reason, *rdma ? "\nRDMA: " : "",
+             rdma);
 }
 
 static void announce(void)
@@ -179,11 +187,12 @@ static void start(MPI_Comm comm)
         fs_native_start(&runtime, progress.value);
     else
         sharing = fs_engine_start(&runtime, progress.value);
+    char wire_name[128], wire_text[640];
+    name_wire(wire, wire_name, sizeof wire_name);
     if (fs_settings.stats || fs_settings.profile)
-        fs_profile_wrap(&runtime);
+        fs_profile_wrap(&runtime, wire_name);
 
-    char wire_text[640];
-    describe_wire(wire, wire_text, sizeof wire_text);
+    describe_wire(wire_name, wire.reason, wire_text, sizeof wire_text);
     static const char *const modes[] = {"", "thread", "spin", "none"};
     const bool on_demand = !runtime.is_native && progress.value != FS_PROGRESS_NONE;
     snprintf(runtime.choices, sizeof runtime.choices,

@@ -184,7 +184,8 @@ static void stop(void)
     const struct fs_traffic traffic = inner.backend.traffic();
     fs_figures.header->messages = traffic.messages;
     fs_figures.header->message_bytes = traffic.bytes;
-    fs_figures.header->message_path = traffic.path;
+    fs_figures.header->rdma_transfers = traffic.rdma_transfers;
+    fs_figures.header->rdma_bytes = traffic.rdma_bytes;
     tdestroy(by_number, keep);
     by_number = NULL;
 }
@@ -291,6 +292,7 @@ void fs_layer_insert(struct fs_runtime *runtime)
         if (inner.backend.path_names[path])
             snprintf(fs_figures.header->path_names[path], sizeof *fs_figures.header->path_names,
                      "%s", inner.backend.path_names[path]);
+    fs_figures.header->message_path = inner.backend.traffic().path;
     runtime->backend.transfer = transfer;
     runtime->backend.test = test;
     runtime->backend.wait = wait;

@@ -23,11 +23,12 @@ static const int64_t OUTPUT_GRACE = 50 * FS_MILLISECOND;
 
 static pid_t rank_process;
 
-void fs_profile_wrap(struct fs_runtime *runtime)
+void fs_profile_wrap(struct fs_runtime *runtime, const char *wire)
 {
     rank_process = getpid();
     fs_pending_start(fs_job.size);
     fs_figures_start();
+    snprintf(fs_figures.header->wire, sizeof fs_figures.header->wire, "%s", wire);
     fs_layer_insert(runtime);
 }
 

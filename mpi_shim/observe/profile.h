@@ -7,7 +7,7 @@
 
 /* Both are collective over the job. The second comes after the back end has stopped, and rank 0
  * prints the summary on standard error. */
-void fs_profile_wrap(struct fs_runtime *runtime);
+void fs_profile_wrap(struct fs_runtime *runtime, const char *wire);
 void fs_profile_report(void);
 
 #endif

@@ -87,6 +87,24 @@ def planted(job: Job, setup: Setup) -> None:
         require(waits > 10 * MILLISECOND, f"the waits were not charged to the gets\n{later}")
 
 
+def wire(place: Place, name: str, setup: Setup) -> None:
+    with scratch() as folder:
+        result = given(replace(MPI, place=place), FARSIDE_PROFILE=folder).run(setup)
+        later = report(setup, folder, "--html", folder / "page")
+        page = replace(later, output=(folder / "page").read_text())
+        counts = [stored.read(folder / f"rank-{rank}.profile").rdma for rank in range(2)]
+    transfers, size = map(sum, zip(*counts))
+    for text in (result, later, page):
+        expect(text, f"The wire of the messages path is {name}. RDMA carried {transfers} of its")
+    if place.wire != "rdma":
+        require((transfers, size) == (0, 0), later)
+        return
+    # The first transfers to a window go as messages, while its key is on its way.
+    gets, _ = planted_figures(result)
+    hot, rest = divmod(size, HOT_BYTES)
+    require(gets / 2 < hot <= gets and transfers == hot + rest / COLD_BYTES, f"{counts}\n{later}")
+
+
 def each_wait(place: Place, setup: Setup) -> None:
     with scratch() as folder:
         job = replace(MPI, place=place, args=["each_wait"])
@@ -192,6 +210,8 @@ def tests() -> Iterator[Test]:
         jobs.append(replace(ARMCI, place=place, shim=True, label="under the shim"))
     for job in jobs:
         yield Test(job.test().name, partial(planted, job))
+    for place, name in [(MESSAGES.on_mpi(), "mpi"), (TWO_HOSTS.by_rdma(), "ucx over .*tcp.*")]:
+        yield Test(f"wire {place.name}", partial(wire, place, name))
     for place in (SHARED, MESSAGES, NATIVE):
         yield Test(f"each wait {place.name}", partial(each_wait, place))
     for place in (SHARED, MESSAGES):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 COSTS = "get put accumulate counter lock epoch barrier collective message allocate".split()
 PATHS, CLASSES = 8, 12
-HEADER = struct.Struct("=8sIIqii qq iiiii hhii qqqq 64s 128s")
+HEADER = struct.Struct("=8sIIqii qq iiiii hhii qqqq qq 64s 64s 128s")
 OPERATION = struct.Struct(f"=4q{CLASSES}q")
 PEER = struct.Struct("=5q")
 WINDOW = struct.Struct(f"=128sq256sq12Iq{3 * len(COSTS)}q")
@@ -23,6 +23,7 @@ class Tally(NamedTuple):
 @dataclass(frozen=True)
 class Figures:
     elapsed: int
+    rdma: tuple[int, int]  # transfers and bytes
     operations: dict[tuple[str, str], Tally]  # by cost and path
     completion: dict[str, int]  # by cost
     peers: list[Tally]
@@ -40,8 +41,8 @@ def text(field: bytes) -> str:
 def read(path: Path) -> Figures:
     data = path.read_bytes()
     header = HEADER.unpack_from(data)
-    ranks, elapsed, per_row, rows, names = (header[i] for i in (5, 7, 10, 11, 22))
-    figures = Figures(elapsed, {}, dict.fromkeys(COSTS, 0), [], {})
+    ranks, elapsed, per_row, rows, names = (header[i] for i in (5, 7, 10, 11, 25))
+    figures = Figures(elapsed, (header[21], header[22]), {}, dict.fromkeys(COSTS, 0), [], {})
     at = HEADER.size
     for cost in COSTS:
         for place in range(PATHS):
@@ -67,7 +68,8 @@ def write(path: Path, rank: int, ranks: int, gets: dict[int, int], barrier: int)
         per_row *= 2
     label = (b"FSPROFIL", 1, 0x01020304, 1, rank, ranks)
     shape = (1, -(-ranks // 128), per_row, 2, 1)
-    data = HEADER.pack(*label, 1, 100 * 10**9, *shape, 0, 0, 0, 0, -1, 0, 0, 0, b"made-up", b"net")
+    names = (b"made-up", b"", b"net")
+    data = HEADER.pack(*label, 1, 100 * 10**9, *shape, 0, 0, 0, 0, -1, *[0] * 5, *names)
     time = sum(gets.values())
     get = (time // 10**4, 1000 * (time // 10**4), time)
     rows = {0: (*get, 0, 0, 0, 0, get[0]), COSTS.index("barrier") * PATHS + 7: (9, 0, barrier)}

@@ -288,6 +288,7 @@ static void write_operations(FILE *out, const struct fs_summary *summary)
         }
     }
     fputs("</table>\n", out);
+    write_printed(out, "p", fs_print_wire, summary);
 }
 
 void write_page(FILE *out, const struct fs_summary *summary, const struct advice *advice,

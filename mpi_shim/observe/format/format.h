@@ -80,8 +80,12 @@ struct fs_profile_header {
     /* The call in progress, which is in no tally yet. Without one, `open_since` is negative. */
     struct fs_subject open;
     int64_t open_since;
-    int64_t messages, message_bytes, message_path; /* the back end's own, once it has stopped */
+    /* The back end's own messages, the path that they serve, and the transfers on that path that an
+     * adapter carried instead. The counts are set when the back end stops. */
+    int64_t messages, message_bytes, message_path;
+    int64_t rdma_transfers, rdma_bytes;
     char program[64];
+    char wire[64]; /* what carries that path; empty on the native back end */
     char path_names[FS_PROFILE_PATHS][16];
     struct fs_operation_row operations[FS_COSTS][FS_PROFILE_PATHS];
 };
@@ -125,7 +129,7 @@ struct fs_event {
     int16_t is_completion;
 };
 
-_Static_assert(sizeof(struct fs_profile_header) == 10544 && sizeof(struct fs_peer_row) == 40 &&
+_Static_assert(sizeof(struct fs_profile_header) == 10624 && sizeof(struct fs_peer_row) == 40 &&
                    sizeof(struct fs_window_row) == 696 && sizeof(struct fs_event) == 40,
                "the stored format has changed");
 

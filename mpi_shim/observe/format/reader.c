@@ -107,7 +107,7 @@ static bool is_header(const struct fs_profile_header *header)
            header->window_rows > 0 && header->window_rows <= FS_MOST_WINDOW_ROWS &&
            header->state >= 0 && header->state < FS_RANK_STATES &&
            are_figures(&header->start, 2 * sizeof(int64_t)) &&
-           are_figures(&header->messages, 3 * sizeof(int64_t)) &&
+           are_figures(&header->messages, 5 * sizeof(int64_t)) &&
            header->message_path < FS_PROFILE_PATHS &&
            are_figures(header->operations, sizeof header->operations) &&
            (header->open_since < 0 || is_subject(header->open, header));

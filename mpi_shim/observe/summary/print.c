@@ -137,6 +137,22 @@ static void print_operations(FILE *out, const struct fs_summary *summary)
                 summary->messages.bytes);
 }
 
+void fs_print_wire(FILE *out, const struct fs_summary *summary)
+{
+    double calls = summary->messages.count;
+    for (int cost = 0; cost < FS_COSTS; cost++)
+        calls += summary->operations[cost][summary->message_path].sum.count;
+    if (!*summary->wire || calls == 0)
+        return;
+    fprintf(out, "The wire of the %s path is %s.", summary->path_names[summary->message_path],
+            summary->wire);
+    /* A rank that did not finish has not stored its count. */
+    if (summary->in_state[FS_RANK_FINISHED] == summary->known)
+        fprintf(out, " RDMA carried %.0f of its transfers, with %s.", summary->rdma.count,
+                fs_bytes_text(summary->rdma.bytes).chars);
+    fputc('\n', out);
+}
+
 void fs_print_summary(FILE *out, const struct fs_summary *summary)
 {
     fputs("farside: profile of ", out);
@@ -147,6 +163,7 @@ void fs_print_summary(FILE *out, const struct fs_summary *summary)
     print_windows(out, summary);
     print_peers(out, summary);
     print_operations(out, summary);
+    fs_print_wire(out, summary);
     if (!summary->sees_mpi_calls)
         fputs("\nThe program's own MPI calls count as its work; `farside run` tells them apart.\n",
               out);

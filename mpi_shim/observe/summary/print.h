@@ -12,5 +12,7 @@ void fs_print_title(FILE *out, const struct fs_summary *summary);
 void fs_print_findings(FILE *out, const struct fs_summary *summary);
 /* Those, and then the tables. */
 void fs_print_summary(FILE *out, const struct fs_summary *summary);
+/* Names the wire and what RDMA carried, if the job has used a wire. */
+void fs_print_wire(FILE *out, const struct fs_summary *summary);
 
 #endif

@@ -35,6 +35,8 @@ static void begin(struct fs_summary *summary, const struct fs_profile_header *fi
     summary->sees_mpi_calls = figures->sees_mpi_calls;
     memcpy(summary->program, figures->program, sizeof summary->program);
     fs_make_printable(summary->program, sizeof summary->program);
+    memcpy(summary->wire, figures->wire, sizeof summary->wire);
+    fs_make_printable(summary->wire, sizeof summary->wire);
 }
 
 /* A path can get its name late, and on some ranks only. */
@@ -148,8 +150,8 @@ void fs_summary_add(struct fs_summary *summary, const struct fs_profile_header *
     add_peers(summary, figures);
     add_open_call(summary, rank, figures);
     fs_sum_add(&summary->messages, (struct fs_tally){figures->messages, figures->message_bytes, 0});
-    if (figures->messages > 0)
-        summary->message_path = (int)figures->message_path;
+    fs_sum_add(&summary->rdma, (struct fs_tally){figures->rdma_transfers, figures->rdma_bytes, 0});
+    summary->message_path = (int)figures->message_path;
 
     rank->is_known = true;
     rank->elapsed = seconds_of(figures->elapsed);

@@ -56,7 +56,7 @@ struct fs_spread {
 };
 
 struct fs_summary {
-    char program[64], path_names[FS_PROFILE_PATHS][16];
+    char program[64], wire[64], path_names[FS_PROFILE_PATHS][16];
     int ranks, hosts, peers_per_row;
     int known, in_state[FS_RANK_STATES], aborted_rank;
     bool sees_mpi_calls;
@@ -65,7 +65,7 @@ struct fs_summary {
         struct fs_sum sum;
         double completion, sizes[FS_SIZE_CLASSES];
     } operations[FS_COSTS][FS_PROFILE_PATHS];
-    struct fs_sum costs[FS_COSTS], messages;
+    struct fs_sum costs[FS_COSTS], messages, rdma;
     int message_path;
     void *windows_by_key;
     struct fs_window_summary **windows;
