@@ -6,13 +6,11 @@
 
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 
-/* It keeps its own list of members, since the program may free the group first. */
+/* It holds a reference to its group, since the program may free that first. */
 struct allocation {
+    struct fs_listing listing;
     TAILQ_ENTRY(allocation) link;
-    struct fs_window *window;
-    int world_ranks[];
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -26,12 +24,11 @@ struct fs_window *fs_allocate(struct fs_group *group, int64_t bytes)
     struct fs_window *window = fs_armci.runtime->backend.create(group->comm, &spec);
     if (!window)
         return NULL;
-    const size_t list = group->size * sizeof *group->world_ranks;
-    struct allocation *allocation = fs_calloc(1, sizeof *allocation + list);
-    memcpy(allocation->world_ranks, group->world_ranks, list);
-    allocation->window = window;
+    struct allocation *allocation = fs_calloc(1, sizeof *allocation);
+    allocation->listing = (struct fs_listing){.window = window, .group = group};
+    group->references++;
     window->owner = allocation;
-    fs_directory_add(window, allocation->world_ranks);
+    fs_directory_add(&allocation->listing);
     pthread_mutex_lock(&lock);
     TAILQ_INSERT_TAIL(&allocations, allocation, link);
     pthread_mutex_unlock(&lock);
@@ -43,14 +40,15 @@ static void destroy(struct allocation *allocation)
     pthread_mutex_lock(&lock);
     TAILQ_REMOVE(&allocations, allocation, link);
     pthread_mutex_unlock(&lock);
-    fs_armci.runtime->backend.destroy(allocation->window);
+    fs_armci.runtime->backend.destroy(allocation->listing.window);
+    fs_group_release(allocation->listing.group);
     free(allocation);
 }
 
 void fs_deallocate(struct fs_window *window)
 {
     struct allocation *allocation = window->owner;
-    fs_directory_remove(window, allocation->world_ranks);
+    fs_directory_remove(&allocation->listing);
     destroy(allocation);
 }
 
@@ -70,8 +68,8 @@ static int allocate(const char *call, void **pointers, armci_size_t bytes, struc
     struct fs_window *window = fs_allocate(group, bytes);
     bool empty = true;
     for (int rank = 0; rank < group->size; rank++) {
-        const bool has_block = window && window->member[rank].size > 0;
-        pointers[rank] = has_block ? (void *)window->member[rank].base : NULL;
+        const bool has_block = window && fs_member_size(window, rank) > 0;
+        pointers[rank] = has_block ? (void *)fs_member_base(window, rank) : NULL;
         empty &= !has_block;
     }
     if (!window)
@@ -86,7 +84,7 @@ static int allocate(const char *call, void **pointers, armci_size_t bytes, struc
  * tells everyone that all transfers have landed. */
 static int deallocate(const char *call, void *pointer, const struct fs_group *group)
 {
-    const struct fs_block own = fs_directory_find(fs_armci.rank, (uintptr_t)pointer);
+    const struct fs_block own = *fs_directory_find(fs_armci.rank, (uintptr_t)pointer);
     if (own.base != (uintptr_t)pointer)
         fs_die("%s: %p is not the start of an allocation of this rank's", call, pointer);
     if (pointer && own.window->size != group->size)
@@ -103,7 +101,7 @@ static int deallocate(const char *call, void *pointer, const struct fs_group *gr
     fs_finish_collective(fs_armci.runtime, call, &reduction);
     if (!named.address)
         return 0;
-    struct fs_window *window = fs_directory_find(named.proc, named.address).window;
+    struct fs_window *window = fs_directory_find(named.proc, named.address)->window;
     if (!window || (pointer && window != own.window))
         fs_die("%s: rank %d is freeing a different allocation; free them in the same order", call,
                named.proc);

@@ -2,6 +2,8 @@
 #include "armci/group.h"
 #include "armci/handle.h"
 
+#include <stdlib.h>
+
 void ARMCI_INIT_HANDLE(armci_hdl_t *handle)
 {
     if (handle)
@@ -76,8 +78,13 @@ void PARMCI_GroupFence(ARMCI_Group *group)
         backend->flush(FS_ALL_PEERS);
         return;
     }
-    for (int rank = 0; rank < members->size; rank++)
-        backend->flush(fs_armci.peer_of[members->world_ranks[rank]]);
+    int count, *peers = backend->unflushed(&count);
+    for (int i = 0; i < count; i++)
+        if (peers[i] < fs_armci.peers && fs_group_rank_of(members, fs_armci.proc_of[peers[i]]) >= 0)
+            backend->flush(peers[i]);
+    free(peers);
+    /* For its memory barrier. */
+    backend->flush(fs_armci.runtime->peer);
 }
 FS_PROFILED(ARMCI_GroupFence);
 

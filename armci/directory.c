@@ -1,32 +1,28 @@
-/* A look-up tries the last block found, then hints kept for the address, and only then the rank's
- * search tree. A block's record is reused but not freed, and a hint is checked on use, so nothing
- * ever has to clear one. */
+/* Each rank of the world is an address space of the index, and one more space is for places in an
+ * arena. How an allocation is entered decides what it costs:
+ *
+ *   symmetric   Its parts are at one place in all arenas. One record serves all members.
+ *   small       A record for each member.
+ *   any other   A record for each member that is looked up, within a budget. Beyond that a look-up
+ *               tries these allocations one by one. */
 #include "armci/directory.h"
 
 #include <inttypes.h>
 #include <pthread.h>
-#include <search.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 
-enum { HINTS = 1 << 15, PAGE = 4096, SLAB_BLOCKS = 256 };
+enum { SMALL_GROUP = 16, LAZY_RECORDS = 1 << 17, LAZY_RECORDS_EACH = 64 };
 
-/* Records are made many at a time, so that hopping among blocks touches few pages of them. */
-struct slab {
-    struct slab *next;
-    struct fs_block blocks[SLAB_BLOCKS];
-};
+struct fs_recent_block fs_recent_blocks[FS_RECENT_BLOCKS];
 
-typedef _Atomic(const struct fs_block *) hint;
-
-struct fs_rank_blocks *fs_blocks_by_rank;
-
-static const struct fs_block nothing;
-static struct slab *slabs;
-static struct fs_block *spares;
-/* Hints by page fail where small blocks share a page, or large ones have more pages than there are
- * hints. So a block also has a few for pieces of about its own size. */
-static hint *page_hints, *scaled_hints;
+static int64_t symmetric_count;
+static const struct fs_block *last_hull; /* the symmetric record found last, without threads */
+static struct fs_home *homes;            /* by world rank */
+static TAILQ_HEAD(lazy_list, fs_listing) lazy = TAILQ_HEAD_INITIALIZER(lazy);
+static const struct fs_listing *last_tried; /* the one of those that answered last */
+static uint64_t last_serial;
+static uint64_t *indexed_serials; /* by rank: its blocks are in the index up to this serial */
+static int64_t lazy_budget;
 /* Readers take it only in a threaded program. */
 static pthread_rwlock_t lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 
@@ -45,161 +41,205 @@ __attribute__((constructor)) static void hold_lock_across_fork(void)
     pthread_atfork(before_fork, in_parent, in_child);
 }
 
+static int arena_space(void) { return fs_armci.size; }
+
 void fs_directory_start(void)
 {
-    page_hints = fs_calloc(HINTS, sizeof *page_hints);
-    scaled_hints = fs_calloc(HINTS, sizeof *scaled_hints);
-    fs_blocks_by_rank = fs_calloc(fs_armci.size, sizeof *fs_blocks_by_rank);
+    fs_block_index_start(arena_space() + 1);
+    indexed_serials = fs_calloc(fs_armci.size, sizeof *indexed_serials);
+    homes = fs_calloc(fs_armci.size, sizeof *homes);
     for (int proc = 0; proc < fs_armci.size; proc++)
-        fs_blocks_by_rank[proc].last = &nothing;
+        homes[proc] = fs_armci.runtime->homes[fs_armci.peer_of[proc]];
+    lazy_budget = LAZY_RECORDS;
 }
 
-static void leave_in_slab(void *block) { (void)block; }
+static void forget_recent_blocks(void)
+{
+    for (int proc = 0; proc < fs_min(fs_armci.size, FS_RECENT_BLOCKS); proc++)
+        fs_recent_blocks[proc].block.size = 0;
+    last_hull = NULL;
+    last_tried = NULL;
+}
 
 void fs_directory_stop(void)
 {
-    for (int proc = 0; proc < fs_armci.size; proc++)
-        tdestroy(fs_blocks_by_rank[proc].tree, leave_in_slab);
-    for (struct slab *slab; (slab = slabs); free(slab))
-        slabs = slab->next;
-    spares = NULL;
-    free(fs_blocks_by_rank);
-    free(page_hints);
-    free(scaled_hints);
+    forget_recent_blocks();
+    fs_block_index_stop();
+    free(indexed_serials);
+    free(homes);
+    TAILQ_INIT(&lazy);
+    symmetric_count = 0;
 }
 
-static void add_spare(struct fs_block *block)
+/* Empty if the rank is no member. It is written in place, field by field: the caller reads it at
+ * once, and wider copies in between would stall the processor for longer than all the rest. */
+static inline __attribute__((always_inline)) void
+describe(struct fs_block *block, struct fs_window *window, int rank, int proc)
 {
-    *block = (struct fs_block){.next_spare = spares};
-    spares = block;
+    block->size = (unsigned)rank < (unsigned)window->size ? fs_member_size(window, rank) : 0;
+    if (block->size == 0)
+        return;
+    block->base = homes[proc].arena + fs_member_field(window, FS_PLACE, rank);
+    block->window = window;
+    block->rank = rank;
+    block->proc = proc;
+    block->map = homes[proc].mate < 0 ? NULL : fs_armci.runtime->backend.mapping(window, rank);
 }
 
-static struct fs_block *take_spare(void)
+static struct fs_block block_of(const struct fs_listing *listing, int proc)
 {
-    if (!spares) {
-        struct slab *slab = fs_calloc(1, sizeof *slab);
-        slab->next = slabs;
-        slabs = slab;
-        for (int i = SLAB_BLOCKS - 1; i >= 0; i--)
-            add_spare(&slab->blocks[i]);
-    }
-    struct fs_block *block = spares;
-    spares = block->next_spare;
+    struct fs_block block = {0};
+    describe(&block, listing->window, fs_group_rank_of(listing->group, proc), proc);
     return block;
 }
 
-/* A key equals the block that holds its base. */
-static int by_address(const void *key, const void *element)
+static bool enter(struct fs_listing *listing, struct fs_block block)
 {
-    const uint64_t address = ((const struct fs_block *)key)->base;
-    const struct fs_block *block = element;
-    return address < block->base ? -1 : address - block->base >= block->size;
+    struct fs_indexed_block *record = block.size ? fs_block_index_add(block) : NULL;
+    if (record) {
+        record->next = listing->blocks;
+        listing->blocks = record;
+    }
+    return record;
 }
 
-static struct fs_block *search(int proc, uint64_t address)
+/* Returns whether that record finds every part. It may overlap another's if this rank could not pad
+ * its own part, and members without an arena are at a place of their own. */
+static bool enter_symmetric(struct fs_listing *listing)
 {
-    struct fs_block **found =
-        tfind(&(struct fs_block){.base = address}, &fs_blocks_by_rank[proc].tree, by_address);
-    return found ? *found : NULL;
+    struct fs_window *window = listing->window;
+    /* Its `rank` is the group's first world rank if the others follow that, and otherwise -1. */
+    const struct fs_block hull = {.base = window->symmetric_place,
+                                  .size = window->symmetric_size,
+                                  .window = window,
+                                  .rank =
+                                      listing->group->by_proc ? -1 : listing->group->world_ranks[0],
+                                  .proc = arena_space()};
+    if (!enter(listing, hull))
+        return false;
+    symmetric_count++;
+    return !window->members.column[FS_PLACE].detail;
 }
 
-/* A block's pieces have 2 to this power bytes. Only even powers are used, so that few are tried. */
-static int scale_of(const struct fs_block *block)
+void fs_directory_add(struct fs_listing *listing)
 {
-    return (63 - __builtin_clzll(block->size)) & ~1;
-}
-
-void fs_directory_add(struct fs_window *window, const int *world_ranks)
-{
+    const struct fs_group *group = listing->group;
     pthread_rwlock_wrlock(&lock);
-    for (int rank = 0; rank < window->size; rank++) {
-        if (window->member[rank].size == 0)
-            continue;
-        struct fs_block *block = take_spare();
-        *block = (struct fs_block){.base = window->member[rank].base,
-                                   .size = window->member[rank].size,
-                                   .map = fs_window_mapping(window, rank),
-                                   .window = window,
-                                   .rank = rank,
-                                   .proc = world_ranks[rank]};
-        struct fs_rank_blocks *blocks = &fs_blocks_by_rank[block->proc];
-        blocks->scales |= UINT64_C(1) << scale_of(block);
-        if (!tsearch(block, &blocks->tree, by_address))
-            fs_die("out of memory for the list of allocations; check `ulimit -v`");
+    const bool is_entered = enter_symmetric(listing);
+    if (!is_entered && group->size <= SMALL_GROUP) {
+        for (int rank = 0; rank < group->size; rank++)
+            enter(listing, block_of(listing, group->world_ranks[rank]));
+    } else if (!is_entered) {
+        listing->lazy_serial = ++last_serial;
+        TAILQ_INSERT_TAIL(&lazy, listing, lazy_link);
+        lazy_budget += LAZY_RECORDS_EACH;
     }
     pthread_rwlock_unlock(&lock);
 }
 
-void fs_directory_remove(const struct fs_window *window, const int *world_ranks)
+void fs_directory_remove(struct fs_listing *listing)
 {
     pthread_rwlock_wrlock(&lock);
-    for (int rank = 0; rank < window->size; rank++) {
-        if (window->member[rank].size == 0)
-            continue;
-        struct fs_rank_blocks *blocks = &fs_blocks_by_rank[world_ranks[rank]];
-        struct fs_block *block = search(world_ranks[rank], window->member[rank].base);
-        tdelete(block, &blocks->tree, by_address);
-        add_spare(block);
-        blocks->last = &nothing;
-        if (!blocks->tree)
-            blocks->scales = 0;
+    for (struct fs_indexed_block *record; (record = listing->blocks);) {
+        listing->blocks = record->next;
+        if (record->block.proc == arena_space())
+            symmetric_count--;
+        else if (listing->lazy_serial)
+            lazy_budget++;
+        fs_block_index_remove(record);
     }
+    if (listing->lazy_serial) {
+        TAILQ_REMOVE(&lazy, listing, lazy_link);
+        lazy_budget -= LAZY_RECORDS_EACH;
+    }
+    forget_recent_blocks();
     pthread_rwlock_unlock(&lock);
 }
 
-static hint *hint_for(hint *hints, int proc, uint64_t unit)
+static inline __attribute__((always_inline)) bool
+find_symmetric(int proc, uint64_t address, struct fs_block *block, bool threaded)
 {
-    return &hints[(unit + (uint64_t)proc * 0x9e3779b1U) % HINTS];
+    const uint64_t place = address - homes[proc].arena;
+    const struct fs_block *hull = last_hull;
+    if (threaded || !hull || !fs_block_holds(hull, place, 1)) {
+        if (symmetric_count == 0 || !(hull = fs_block_index_find(arena_space(), place)))
+            return false;
+        if (!threaded)
+            last_hull = hull;
+    }
+    const struct fs_listing *listing = hull->window->owner;
+    describe(block, hull->window,
+             hull->rank >= 0 ? proc - hull->rank : fs_group_rank_of(listing->group, proc), proc);
+    return fs_block_holds(block, address, 1);
 }
 
-/* Null unless the hint is right. */
-static const struct fs_block *follow(hint *from, int proc, uint64_t address)
+static inline __attribute__((always_inline)) bool
+find_indexed(int proc, uint64_t address, struct fs_block *block, bool threaded)
 {
-    const struct fs_block *block = atomic_load_explicit(from, memory_order_relaxed);
-    return block && block->proc == proc && fs_block_holds(block, address, 1) ? block : NULL;
+    if (find_symmetric(proc, address, block, threaded))
+        return true;
+    const struct fs_block *indexed = fs_block_index_find(proc, address);
+    if (indexed)
+        *block = *indexed;
+    return indexed;
 }
 
-/* The block's size is not known yet, so this tries each scale that the rank's blocks have. */
-static const struct fs_block *find_by_scale(int proc, uint64_t address)
+/* Goes through the allocations that this rank's index lacks, oldest first, and enters them while
+ * the budget lasts. Empty if none holds the address. */
+__attribute__((noinline)) static struct fs_block find_lazily(int proc, uint64_t address)
 {
-    for (uint64_t scales = fs_blocks_by_rank[proc].scales; scales; scales &= scales - 1) {
-        hint *scaled = hint_for(scaled_hints, proc, address >> __builtin_ctzll(scales));
-        const struct fs_block *block = follow(scaled, proc, address);
-        if (block)
+    struct fs_block block = last_tried ? block_of(last_tried, proc) : (struct fs_block){0};
+    if (lazy_budget <= 0 && fs_block_holds(&block, address, 1))
+        return block;
+    struct fs_listing *first = NULL;
+    for (struct fs_listing *listing = TAILQ_LAST(&lazy, lazy_list);
+         listing && listing->lazy_serial > indexed_serials[proc];
+         listing = TAILQ_PREV(listing, lazy_list, lazy_link))
+        first = listing;
+    for (struct fs_listing *listing = first; listing; listing = TAILQ_NEXT(listing, lazy_link)) {
+        block = block_of(listing, proc);
+        if (lazy_budget > 0) {
+            lazy_budget -= enter(listing, block);
+            indexed_serials[proc] = listing->lazy_serial;
+        }
+        if (fs_block_holds(&block, address, 1)) {
+            last_tried = listing;
             return block;
+        }
     }
-    const struct fs_block *block = search(proc, address);
-    if (!block)
-        return &nothing;
-    hint *scaled = hint_for(scaled_hints, proc, address >> scale_of(block));
-    atomic_store_explicit(scaled, block, memory_order_relaxed);
-    return block;
+    return (struct fs_block){0};
 }
 
-static inline const struct fs_block *find(int proc, uint64_t address)
+__attribute__((noinline)) static void find_under_lock(int proc, uint64_t address,
+                                                      struct fs_block *block)
 {
-    hint *by_page = hint_for(page_hints, proc, address / PAGE);
-    const struct fs_block *block = follow(by_page, proc, address);
-    if (!block) {
-        block = find_by_scale(proc, address);
-        atomic_store_explicit(by_page, block, memory_order_relaxed);
-    }
-    return block;
-}
-
-struct fs_block fs_directory_find(int proc, uint64_t address)
-{
-    if (!fs_armci.threaded)
-        return *(fs_blocks_by_rank[proc].last = find(proc, address));
     pthread_rwlock_rdlock(&lock);
-    const struct fs_block block = *find(proc, address);
+    const bool found = find_indexed(proc, address, block, true);
     pthread_rwlock_unlock(&lock);
-    return block;
+    if (found)
+        return;
+    pthread_rwlock_wrlock(&lock);
+    if (!find_indexed(proc, address, block, true))
+        *block = find_lazily(proc, address);
+    pthread_rwlock_unlock(&lock);
+}
+
+const struct fs_block *fs_directory_find(int proc, uint64_t address)
+{
+    static _Thread_local struct fs_block own;
+    if (fs_armci.threaded) {
+        find_under_lock(proc, address, &own);
+        return &own;
+    }
+    struct fs_block *recent = &fs_recent_blocks[(unsigned)proc % FS_RECENT_BLOCKS].block;
+    if (!find_indexed(proc, address, recent, false))
+        *recent = find_lazily(proc, address);
+    return recent;
 }
 
 void fs_refuse_range(const char *call, int proc, uint64_t address, uint64_t bytes)
 {
-    const struct fs_block block = fs_directory_find(proc, address);
+    const struct fs_block block = *fs_directory_find(proc, address);
     if (!block.window)
         fs_die("%s: address %#" PRIx64 " is in no allocation of rank %d; use a pointer that "
                "ARMCI_Malloc gave for that rank",

@@ -11,14 +11,56 @@ static LIST_HEAD(, fs_group) groups;
 static unsigned long groups_made;
 static struct fs_group *default_group;
 
+struct search {
+    const int *world_ranks;
+    int proc;
+};
+
+static int compare_with_rank(const void *key, const void *rank)
+{
+    const struct search *search = key;
+    return search->proc - search->world_ranks[*(const int *)rank];
+}
+
+static int compare_ranks(const void *a, const void *b, void *world_ranks)
+{
+    return compare_with_rank(&(struct search){world_ranks, ((int *)world_ranks)[*(const int *)a]},
+                             b);
+}
+
 int fs_group_rank_of(const struct fs_group *group, int proc)
 {
-    if (proc >= 0 && proc < group->size && group->world_ranks[proc] == proc)
-        return proc;
-    for (int rank = 0; rank < group->size; rank++)
-        if (group->world_ranks[rank] == proc)
-            return rank;
-    return -1;
+    if (proc < 0 || group->size == 0)
+        return -1;
+    if (!group->by_proc) {
+        const int rank = proc - group->world_ranks[0];
+        return rank >= 0 && rank < group->size ? rank : -1;
+    }
+    const int *rank = bsearch(&(struct search){group->world_ranks, proc}, group->by_proc,
+                              group->size, sizeof *rank, compare_with_rank);
+    return rank ? *rank : -1;
+}
+
+static int *sort_by_proc(int *world_ranks, int size)
+{
+    int consecutive = 0;
+    while (consecutive < size && world_ranks[consecutive] == world_ranks[0] + consecutive)
+        consecutive++;
+    if (consecutive == size)
+        return NULL;
+    int *ranks = fs_calloc(size, sizeof *ranks);
+    for (int rank = 0; rank < size; rank++)
+        ranks[rank] = rank;
+    qsort_r(ranks, size, sizeof *ranks, compare_ranks, world_ranks);
+    return ranks;
+}
+
+void fs_group_release(struct fs_group *group)
+{
+    if (--group->references > 0)
+        return;
+    free(group->by_proc);
+    free(group);
 }
 
 struct fs_group *fs_group_new(const int *world_ranks, int size)
@@ -26,6 +68,8 @@ struct fs_group *fs_group_new(const int *world_ranks, int size)
     struct fs_group *group = fs_calloc(1, sizeof *group + size * sizeof *world_ranks);
     memcpy(group->world_ranks, world_ranks, size * sizeof *world_ranks);
     group->size = size;
+    group->references = 1;
+    group->by_proc = sort_by_proc(group->world_ranks, size);
     group->rank = fs_group_rank_of(group, fs_armci.rank);
     group->comm = MPI_COMM_NULL;
     pthread_mutex_lock(&lock);
@@ -44,7 +88,7 @@ void fs_group_discard(struct fs_group *group)
     pthread_mutex_lock(&lock);
     LIST_REMOVE(group, link);
     pthread_mutex_unlock(&lock);
-    free(group);
+    fs_group_release(group);
 }
 
 /* MPI's constructors serve nobody while they wait, so the members first meet in a way that does. */

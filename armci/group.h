@@ -12,6 +12,8 @@ struct fs_group {
     struct fs_group *scopes[SCOPE_MASTERS + 1]; /* made on first use */
     unsigned long serial;                       /* tells it from a freed group at this address */
     LIST_ENTRY(fs_group) link;
+    atomic_int references; /* the program's, and one for each allocation */
+    int *by_proc; /* its ranks, sorted by their world ranks; null if those are consecutive */
     int world_ranks[];
 };
 
@@ -22,6 +24,8 @@ void fs_groups_stop(void);
 /* Local. */
 struct fs_group *fs_group_new(const int *world_ranks, int size);
 void fs_group_discard(struct fs_group *group);
+/* Undoes a `references++`, which keeps only the ranks valid. */
+void fs_group_release(struct fs_group *group);
 /* Collective over the members, the first time. */
 MPI_Comm fs_group_comm(struct fs_group *group);
 /* -1 for a world rank that is not a member. */

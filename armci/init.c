@@ -36,6 +36,19 @@ __attribute__((weak)) void fs_after_mpi_init(void) {}
 /* A forked child inherits the exit handlers, but is no rank and must not end the job. */
 static bool is_forked_child(void) { return rank_process && rank_process != getpid(); }
 
+static void map_peers(void)
+{
+    fs_armci.peer_of = fs_calloc(fs_armci.size, sizeof *fs_armci.peer_of);
+    PMPI_Allgather(&fs_armci.runtime->peer, 1, MPI_INT, fs_armci.peer_of, 1, MPI_INT,
+                   fs_armci.internal);
+    for (int proc = 0; proc < fs_armci.size; proc++)
+        fs_armci.peers = (int)fs_max(fs_armci.peers, fs_armci.peer_of[proc] + 1);
+    fs_armci.proc_of = fs_calloc(fs_armci.peers, sizeof *fs_armci.proc_of);
+    memset(fs_armci.proc_of, -1, fs_armci.peers * sizeof *fs_armci.proc_of);
+    for (int proc = 0; proc < fs_armci.size; proc++)
+        fs_armci.proc_of[fs_armci.peer_of[proc]] = proc;
+}
+
 static void tear_down(void)
 {
     fs_mutexes_stop();
@@ -47,6 +60,7 @@ static void tear_down(void)
     PMPI_Comm_free(&fs_armci.internal);
     fs_armci.runtime->close();
     free(fs_armci.peer_of);
+    free(fs_armci.proc_of);
     fs_armci = (struct fs_armci){0};
 }
 
@@ -150,9 +164,7 @@ static void set_up(MPI_Comm comm)
     PMPI_Comm_dup(fs_armci.internal, &fs_armci.messages);
     PMPI_Comm_rank(comm, &fs_armci.rank);
     PMPI_Comm_size(comm, &fs_armci.size);
-    fs_armci.peer_of = fs_calloc(fs_armci.size, sizeof *fs_armci.peer_of);
-    PMPI_Allgather(&fs_armci.runtime->peer, 1, MPI_INT, fs_armci.peer_of, 1, MPI_INT,
-                   fs_armci.internal);
+    map_peers();
     fs_groups_start();
     fs_domains_start();
     fs_directory_start();

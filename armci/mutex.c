@@ -60,11 +60,11 @@ static struct attempt begin(const char *call, armcix_mutex_hdl_t set, int mutex,
     const int host = fs_group_rank_of(set->group, proc);
     if (host < 0)
         fs_die("%s: rank %d is not in the group that created the mutexes", call, proc);
-    const struct fs_member *member = &set->window->member[host];
-    const int count = (int)((member->size - sizeof(struct block)) / sizeof(int));
+    struct block *block = (struct block *)fs_member_base(set->window, host);
+    const int count = (int)((fs_member_size(set->window, host) - sizeof *block) / sizeof(int));
     if (mutex < 0 || mutex >= count)
         fs_die("%s: mutex %d is out of range; rank %d hosts %d", call, mutex, proc, count);
-    return (struct attempt){call, set, mutex, proc, &((struct block *)member->base)->tails[mutex]};
+    return (struct attempt){call, set, mutex, proc, &block->tails[mutex]};
 }
 
 static int name_of(const struct attempt *attempt, const struct claim *claim)
@@ -75,8 +75,8 @@ static int name_of(const struct attempt *attempt, const struct claim *claim)
 static struct place *place_named(const struct attempt *attempt, int name)
 {
     const struct fs_window *window = attempt->set->window;
-    const struct fs_member *owner = &window->member[(name - 1) % window->size];
-    return &((struct block *)owner->base)->places[(name - 1) / window->size];
+    struct block *block = (struct block *)fs_member_base(window, (name - 1) % window->size);
+    return &block->places[(name - 1) / window->size];
 }
 
 static int owner_of(const struct attempt *attempt, int name)
@@ -230,7 +230,7 @@ static armcix_mutex_hdl_t create(const char *call, int count, struct fs_group *g
     if (!window)
         fs_die("%s: some member has no memory for its mutexes", call);
     for (int i = 0; i < count; i++)
-        ((struct block *)window->member[group->rank].base)->tails[i] = NOBODY;
+        ((struct block *)window->base)->tails[i] = NOBODY;
     fs_group_barrier(call, group);
 
     /* The set has its own copy of the group, since the program may free that first. */

@@ -17,6 +17,7 @@ mpi_shim_libcore_la_LIBADD = strided/libstrided.la mpi_shim/loader/libloader.la 
 include mpi_shim/engine/Makefile.mk
 include mpi_shim/loader/Makefile.mk
 include mpi_shim/hang/Makefile.mk
+include mpi_shim/members/Makefile.mk
 include mpi_shim/observe/Makefile.mk
 include mpi_shim/runtime/Makefile.mk
 
@@ -34,7 +35,8 @@ libfarside_shim_la_SOURCES = mpi_shim/api/blocking.c mpi_shim/api/comm.c mpi_shi
 libfarside_shim_la_SOURCES += mpi_shim/api/epoch/access.c mpi_shim/api/epoch/access.h \
 	mpi_shim/api/epoch/active.c mpi_shim/api/epoch/active.h mpi_shim/api/epoch/deferred_lock.c \
 	mpi_shim/api/epoch/deferred_lock.h mpi_shim/api/epoch/passive.c \
-	mpi_shim/api/epoch/explain.c mpi_shim/api/epoch/explain.h
+	mpi_shim/api/epoch/explain.c mpi_shim/api/epoch/explain.h \
+	mpi_shim/api/epoch/targets.c mpi_shim/api/epoch/targets.h
 include mpi_shim/api/timed/Makefile.mk
 libfarside_shim_la_LIBADD = mpi_shim/libcore.la
 libfarside_shim_la_LDFLAGS = -version-info $(LIBRARY_VERSION) $(LIBRARY_RELEASE) \

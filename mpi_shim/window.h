@@ -6,31 +6,24 @@
 #ifndef FARSIDE_WINDOW_H
 #define FARSIDE_WINDOW_H
 
+#include "mpi_shim/members/members.h"
 #include "mpi_shim/runtime/progress.h"
 #include "strided/kernel.h"
 
 #include <mpi.h>
 #include <stdatomic.h>
 
-/* One rank's part of a window. */
-struct fs_member {
-    int64_t base, size; /* in its own address space */
-    char *map;          /* where that is in ours, or null if it is not mapped here */
-    int64_t unit;       /* MPI's displacement unit */
-    int peer;           /* its rank in the runtime */
-    /* The rest is the engine's. */
-    uint32_t key;    /* the window's name on the wire */
-    int64_t control; /* the place of its control block in its arena, or -1 */
-    int16_t mate;    /* its place on our node, or -1 */
-    uint8_t path;    /* enum fs_path */
-    bool failed : 1;
-    bool unchecked : 1; /* in a dynamic window, it offers memory that it has not attached too */
+/* Where a peer lives. There is one for each peer, whatever the number of windows. */
+struct fs_home {
+    uint64_t arena : 48; /* the address of its arena in its own process, or 0 if it has none */
+    int mate : 16;       /* its place on our node, or -1 */
 };
 
 enum fs_memory {
     FS_ALLOCATED, /* by the window */
-    FS_GIVEN,     /* by the caller */
-    FS_DYNAMIC,   /* attached later; displacements are addresses */
+    /* These two are only for windows with epochs. */
+    FS_GIVEN,   /* by the caller */
+    FS_DYNAMIC, /* attached later; displacements are addresses */
 };
 
 struct fs_window_spec {
@@ -41,7 +34,8 @@ struct fs_window_spec {
     bool local_failure; /* this member has failed, and takes part so that all do */
     bool epochs;        /* it will be locked or signalled */
     bool must_share;    /* fail rather than allocate what node-mates cannot address */
-    /* Given memory that every member has mapped: where each one's part is here. */
+    /* Given memory that every member has mapped: where each one's part is here. It must outlive the
+     * window. */
     char *const *maps;
 };
 
@@ -49,8 +43,12 @@ struct fs_window {
     int rank, size;
     int number; /* in order of creation on this rank, for messages */
     enum fs_memory memory;
-    struct fs_member *member;
-    bool copyable;   /* see fs_window_mapping */
+    const struct fs_home *homes; /* by peer */
+    struct fs_members members;   /* read through the functions below */
+    char *base;                  /* of this rank's part */
+    /* In a window without epochs, the members that have an arena may have agreed to put their parts
+     * at one place in it. Then these are that place and the largest part's size; otherwise 0. */
+    int64_t symmetric_place, symmetric_size;
     void *owner;     /* for the API that created it */
     int profile_row; /* for mpi_shim/observe */
     /* Set when the target of a dynamic window refuses a transfer, after the first such `fault`. */
@@ -70,11 +68,37 @@ static inline void fs_window_set_fault(struct fs_window *window, int rank, int64
     window->faulted = true;
 }
 
-/* Where a member's part is mapped here, if a put or get may be a plain copy that the back end never
- * hears of; otherwise null. Such a copy follows fs_before_copy. */
-static inline char *fs_window_mapping(const struct fs_window *window, int rank)
+static inline int64_t fs_member_field(const struct fs_window *window, enum fs_field field, int rank)
 {
-    return window->copyable ? window->member[rank].map : NULL;
+    return fs_column_at(&window->members.column[field], rank);
+}
+
+static inline int64_t fs_member_size(const struct fs_window *window, int rank)
+{
+    return fs_member_field(window, FS_SIZE, rank);
+}
+
+/* Its rank in the runtime. */
+static inline int fs_member_peer(const struct fs_window *window, int rank)
+{
+    return rank + (int)fs_member_field(window, FS_PEER_SHIFT, rank);
+}
+
+/* In its own address space. Only for a part that is not empty, in a window without epochs. */
+static inline int64_t fs_member_base(const struct fs_window *window, int rank)
+{
+    return (int64_t)window->homes[fs_member_peer(window, rank)].arena +
+           fs_member_field(window, FS_PLACE, rank);
+}
+
+/* -1 for a peer that is not a member. Unless the peers are consecutive, this looks at them all. */
+static inline int fs_member_rank(const struct fs_window *window, int peer)
+{
+    const struct fs_column *shift = &window->members.column[FS_PEER_SHIFT];
+    int rank = shift->detail ? 0 : peer - (int)shift->least;
+    while (shift->detail && rank < window->size && fs_member_peer(window, rank) != peer)
+        rank++;
+    return rank >= 0 && rank < window->size ? rank : -1;
 }
 
 /* Other ranks must see a transfer after those before it. Only weakly ordered processors need an
@@ -168,7 +192,12 @@ struct fs_backend {
     void (*wait)(int peer, fs_ticket ticket);
     /* Remote completion of all transfers to a peer, and a memory barrier. */
     void (*flush)(int peer);
+    /* Lists the peers for which `flush` may have something to wait for. The caller frees that. */
+    int *(*unflushed)(int *count);
     fs_ticket (*last_ticket)(void);
+    /* Where a member's part is mapped here, if a put or get may be a plain copy that the back end
+     * never hears of; otherwise null. Such a copy follows fs_before_copy. */
+    char *(*mapping)(const struct fs_window *window, int rank);
     void (*stop)(void);
 
     /* For reports alone. A path is a way of reaching a member, and means nothing above this
@@ -241,7 +270,8 @@ struct fs_runtime {
                           const struct fs_rows rows[2], int64_t run, int64_t count);
 
     fs_kernel *copy;
-    int peer; /* this process */
+    const struct fs_home *homes; /* by peer */
+    int peer;                    /* this process */
     /* The lowest peer whose allocated memory is at the same address here as there. */
     int first_neighbour;
     bool is_native;
@@ -249,7 +279,7 @@ struct fs_runtime {
     char choices[1280]; /* what was chosen and why, a line for each */
 };
 
-/* A put or get through fs_window_mapping. */
+/* A put or get through the back end's `mapping`. */
 static inline __attribute__((always_inline)) void fs_plain_copy(const struct fs_runtime *runtime,
                                                                 struct fs_rows to,
                                                                 struct fs_rows from, int64_t run,

@@ -35,3 +35,4 @@ include tests/sanitizers/Makefile.mk
 include tests/transparency/Makefile.mk
 include tests/observe/Makefile.mk
 include tests/hangs/Makefile.mk
+include tests/scale/Makefile.mk

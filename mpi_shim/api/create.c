@@ -44,12 +44,10 @@ static struct fs_win *new_win(const struct creation *args)
     int rank, ranks;
     PMPI_Comm_rank(args->comm, &rank);
     PMPI_Comm_size(args->comm, &ranks);
-    struct fs_win *w = fs_calloc(1, sizeof *w + ranks * sizeof *w->target);
+    struct fs_win *w = fs_calloc(1, sizeof *w);
+    fs_targets_start(&w->targets, rank, ranks, args->flavour == MPI_WIN_FLAVOR_SHARED);
     w->references = 1;
     w->stashed = w->posted_count = -1;
-    w->any_mapped = args->flavour == MPI_WIN_FLAVOR_SHARED;
-    for (int i = 0; i < ranks; i++)
-        w->target[i].mapped = w->any_mapped || i == rank;
     w->size = args->size;
     w->unit = args->unit > INT_MAX ? MPI_UNDEFINED : (int)args->unit;
     w->flavour = args->flavour;
@@ -118,7 +116,7 @@ static bool create(const struct creation *args, int *status)
     }
     w->is_created = true;
     if (args->allocated)
-        *args->allocated = (void *)w->window->member[w->window->rank].base;
+        *args->allocated = w->window->base;
     *args->handle = w->handle;
     *status = MPI_SUCCESS;
     return true;

@@ -58,7 +58,7 @@ int fs_fault_error(struct fs_win *w, const char *call)
     void *address = (void *)w->window->fault.address;
     if (!atomic_exchange(&w->window->faulted, false))
         return MPI_SUCCESS;
-    if (w->window->member[rank].unchecked)
+    if (fs_member_field(w->window, FS_UNCHECKED, rank))
         return fs_win_error(w, call, MPI_ERR_RMA_RANGE,
                             "an operation at address %p of rank %d reached memory that is not "
                             "mapped there, or is protected",

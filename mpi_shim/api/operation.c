@@ -81,23 +81,24 @@ static int choose_operator(struct fs_win *w, const struct fs_operation *operatio
 static inline int locate(struct fs_win *w, const struct fs_operation *operation,
                          struct fs_transfer *transfer)
 {
-    const struct fs_member *member = &w->window->member[operation->rank];
     const struct fs_layout *target = transfer->target;
     transfer->displacement = operation->displacement;
     if (w->flavour == MPI_WIN_FLAVOR_DYNAMIC)
         return MPI_SUCCESS;
     if (operation->displacement < 0)
         return REFUSE(MPI_ERR_DISP, "the displacement is %ld", (long)operation->displacement);
+    const int64_t size = fs_member_size(w->window, operation->rank);
+    const int64_t unit = fs_member_field(w->window, FS_UNIT, operation->rank);
     int64_t high;
-    if (__builtin_mul_overflow(operation->displacement, member->unit, &transfer->displacement) ||
-        __builtin_add_overflow(transfer->displacement, target->high, &high) ||
-        high > member->size || target->low < -transfer->displacement)
+    if (__builtin_mul_overflow(operation->displacement, unit, &transfer->displacement) ||
+        __builtin_add_overflow(transfer->displacement, target->high, &high) || high > size ||
+        target->low < -transfer->displacement)
         return REFUSE(MPI_ERR_RMA_RANGE,
                       "bytes %" PRId64 " to %" PRId64
                       " from displacement %ld, in units of %ld, are outside the %" PRId64
                       " bytes of rank %d",
-                      target->low, target->high, (long)operation->displacement, (long)member->unit,
-                      member->size, operation->rank);
+                      target->low, target->high, (long)operation->displacement, (long)unit, size,
+                      operation->rank);
     return MPI_SUCCESS;
 }
 

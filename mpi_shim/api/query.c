@@ -12,7 +12,7 @@ struct attribute {
 
 static bool find_attribute(struct fs_win *w, int key, struct attribute *found)
 {
-    const int64_t base = w->window->member[w->window->rank].base;
+    const int64_t base = (intptr_t)w->window->base;
     if (key == MPI_WIN_BASE)
         *found = (struct attribute){(void *)base, base};
     else if (key == MPI_WIN_SIZE)
@@ -72,8 +72,8 @@ FS_WINDOW_ENTRY(Win_get_group, (MPI_Win win, MPI_Group *group), (win, group),
 
 static int64_t mapped_size(const struct fs_win *w, int rank)
 {
-    const struct fs_member *member = &w->window->member[rank];
-    return w->block || member->map ? member->size : 0;
+    const bool is_mapped = w->block || fs_shim->backend.mapping(w->window, rank);
+    return is_mapped ? fs_member_size(w->window, rank) : 0;
 }
 
 static int query(struct fs_win *w, const char *call, int rank, MPI_Aint *size, int *unit,
@@ -88,22 +88,20 @@ static int query(struct fs_win *w, const char *call, int rank, MPI_Aint *size, i
             rank++;
     if (!fs_is_rank(w, rank))
         return fs_rank_error(w, call, rank);
-    const struct fs_member *member = &w->window->member[rank];
-    if (unit && member->unit > INT_MAX)
+    const int64_t its_unit = fs_member_field(w->window, FS_UNIT, rank);
+    if (unit && its_unit > INT_MAX)
         return fs_win_error(w, call, MPI_ERR_DISP,
                             "the unit of rank %d is %ld; MPI_Win_shared_query_c can return it",
-                            rank, (long)member->unit);
+                            rank, (long)its_unit);
     *size = mapped_size(w, rank);
-    *base = w->block ? w->parts[rank] : member->map;
+    *base = w->block ? w->parts[rank] : fs_shim->backend.mapping(w->window, rank);
     if (unit)
-        *unit = (int)member->unit;
+        *unit = (int)its_unit;
     else
-        *wide_unit = member->unit;
+        *wide_unit = its_unit;
     /* From now on this rank's memory may be loaded in any epoch, the open one included. */
-    if (*size > 0 && !atomic_exchange(&w->target[rank].mapped, true)) {
-        w->any_mapped = true;
+    if (*size > 0 && fs_targets_map(&w->targets, rank))
         fs_access_open(w, rank);
-    }
     return MPI_SUCCESS;
 }
 

@@ -6,6 +6,7 @@
 #define FARSIDE_API_WIN_H
 
 #include "mpi_shim/api/entry.h"
+#include "mpi_shim/api/epoch/targets.h"
 #include "mpi_shim/window.h"
 
 #include <pthread.h>
@@ -15,26 +16,6 @@
 /* Null unless the shim is in effect and has chosen the engine. */
 extern const struct fs_runtime *fs_shim __attribute__((visibility("hidden")));
 
-/* Where an origin stands with one target. */
-enum fs_access {
-    FS_CLOSED,
-    FS_CHANGING, /* some thread is taking it to another state */
-    FS_DEFERRED, /* locked by the program; the request has not been sent */
-    FS_STASHED,  /* the same, with one operation kept to go with the request */
-    FS_UNPOSTED, /* in MPI_Win_start's group; its post has not been seen */
-    /* In these an operation goes straight through. */
-    FS_POSTED,
-    FS_LOCKED,
-    FS_TRUSTED, /* locked with MPI_MODE_NOCHECK */
-};
-
-struct fs_target {
-    _Atomic uint8_t access;
-    uint8_t mode;          /* of its lock */
-    _Atomic uint8_t epoch; /* counts its deferred locks */
-    atomic_bool mapped;    /* the program has a pointer to its memory, so loads need its lock too */
-};
-
 /* Where MPI_Win_lock_all stands with the members that it locks on first use. */
 enum fs_lazy_locks { FS_NO_LAZY_LOCKS, FS_LAZY_LOCKS_LEFT, FS_TAKING_LAZY_LOCKS };
 
@@ -42,15 +23,15 @@ enum { FS_HINTS = 7, FS_HINT_LENGTH = 32 };
 
 struct fs_win {
     struct fs_window *window;
+    struct fs_targets targets;
     /* Under a fence that has been used, or MPI_Win_lock_all with MPI_MODE_NOCHECK. */
     atomic_bool open_to_all;
     atomic_bool fenced, locked_all;
     atomic_int locks, null_locks; /* the second are on MPI_PROC_NULL */
     atomic_uint synchronisations;
 
-    atomic_int references;  /* the handle's, and one for each struct fs_deferred_lock */
-    atomic_bool any_mapped; /* among the other ranks' targets */
-    atomic_int lazy_locks;  /* enum fs_lazy_locks */
+    atomic_int references; /* the handle's, and one for each struct fs_deferred_lock */
+    atomic_int lazy_locks; /* enum fs_lazy_locks */
     _Atomic uint8_t lock_all_epoch;
 
     /* The one operation that waits to leave with its lock: its rank, or -1. */
@@ -74,8 +55,6 @@ struct fs_win {
     /* MPI_Win_allocate_shared's block, and where each rank's part of it is. */
     char *block, **parts;
     int64_t block_size;
-
-    struct fs_target target[];
 };
 
 /* Handles are found without a lock: a slot is never freed, only emptied and used again. */
@@ -113,13 +92,15 @@ void fs_win_visit(void (*visit)(struct fs_win *w, void *context), void *context)
 
 static inline void fs_win_release(struct fs_win *w)
 {
-    if (--w->references == 0)
-        free(w);
+    if (--w->references > 0)
+        return;
+    fs_targets_free(&w->targets);
+    free(w);
 }
 
 static inline int fs_peer_of(const struct fs_win *w, int rank)
 {
-    return w->window->member[rank].peer;
+    return fs_member_peer(w->window, rank);
 }
 
 #endif

@@ -1,6 +1,7 @@
 mpi_shim_libcore_la_SOURCES += mpi_shim/engine/create.c mpi_shim/engine/create.h \
 	mpi_shim/engine/engine.c mpi_shim/engine/engine.h mpi_shim/engine/epoch.c \
-	mpi_shim/engine/epoch.h mpi_shim/engine/route.c mpi_shim/engine/route.h
+	mpi_shim/engine/epoch.h mpi_shim/engine/placement.c mpi_shim/engine/placement.h \
+	mpi_shim/engine/route.c mpi_shim/engine/route.h
 mpi_shim_libcore_la_SOURCES += mpi_shim/engine/sync/control.c mpi_shim/engine/sync/control.h \
 	mpi_shim/engine/sync/futex.c mpi_shim/engine/sync/futex.h mpi_shim/engine/sync/latch.c \
 	mpi_shim/engine/sync/latch.h
@@ -18,9 +19,13 @@ mpi_shim_libcore_la_SOURCES += mpi_shim/engine/memory/arena.c mpi_shim/engine/me
 mpi_shim_libcore_la_SOURCES += mpi_shim/engine/node/mailbox.c mpi_shim/engine/node/mailbox.h \
 	mpi_shim/engine/node/offload.c mpi_shim/engine/node/offload.h mpi_shim/engine/node/private.c \
 	mpi_shim/engine/node/private.h mpi_shim/engine/node/sharing.c mpi_shim/engine/node/sharing.h \
+	mpi_shim/engine/node/shared_table.c mpi_shim/engine/node/shared_table.h \
 	mpi_shim/engine/node/tuner.h
 mpi_shim_libcore_la_SOURCES += mpi_shim/engine/remote/batch.c mpi_shim/engine/remote/batch.h \
 	mpi_shim/engine/remote/completion.c mpi_shim/engine/remote/completion.h \
+	mpi_shim/engine/remote/credit.c mpi_shim/engine/remote/credit.h \
+	mpi_shim/engine/remote/idle_peers.c mpi_shim/engine/remote/idle_peers.h \
+	mpi_shim/engine/remote/posts.c mpi_shim/engine/remote/posts.h \
 	mpi_shim/engine/remote/exposure.c mpi_shim/engine/remote/exposure.h \
 	mpi_shim/engine/remote/fetch.c mpi_shim/engine/remote/fetch.h \
 	mpi_shim/engine/remote/format.h mpi_shim/engine/remote/lock_queue.c \

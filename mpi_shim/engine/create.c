@@ -1,95 +1,90 @@
-/* A window costs one exchange of member records, and no descriptor, mapping or communicator. */
+/* Creates and frees windows. One costs no descriptor, mapping or communicator, and mostly nothing
+ * that grows with the number of its members. */
 #include "mpi_shim/engine/create.h"
 
-#include "mpi_shim/engine/memory/arena.h"
-#include "mpi_shim/engine/memory/regions.h"
 #include "mpi_shim/engine/node/mailbox.h"
+#include "mpi_shim/engine/node/shared_table.h"
+#include "mpi_shim/engine/placement.h"
 #include "mpi_shim/engine/remote/driver.h"
 #include "mpi_shim/engine/remote/stream.h"
 #include "mpi_shim/runtime/job.h"
 #include "mpi_shim/runtime/log.h"
-#include "mpi_shim/runtime/range_check.h"
 #include "mpi_shim/runtime/report.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-static bool add_control(struct fs_engine_window *window)
+/* The members that are on this node, this one among them, in the order of their ranks. */
+struct mates {
+    int count;
+    struct mate {
+        int rank, mate;
+    } * list;
+};
+
+static struct mates find_mates(const struct fs_member_values *all)
 {
-    const int64_t size = (int64_t)sizeof(struct fs_control) +
-                         (FS_SIGNAL_POST + window->common.size) * (int64_t)sizeof(atomic_int);
-    window->control = fs_memory_allocate(size, 0);
-    if (!window->control)
-        return false;
-    memset(window->control, 0, size);
-    if (fs_node_map(fs_node.mate, (intptr_t)window->control, size))
-        window->own.control = (char *)window->control - (char *)fs_node_arena(fs_node.mate);
-    return true;
+    struct mates mates = {0, fs_realloc(NULL, fs_node.size, sizeof *mates.list)};
+    const int64_t *shifts = all->each[FS_PEER_SHIFT];
+    for (int rank = 0; shifts && rank < all->count; rank++)
+        if (fs_node.homes[rank + shifts[rank]].mate >= 0)
+            mates.list[mates.count++] =
+                (struct mate){rank, fs_node.homes[rank + shifts[rank]].mate};
+    for (int mate = 0; !shifts && mate < fs_node.size; mate++) {
+        const int64_t rank = fs_node.peers[mate] - all->least[FS_PEER_SHIFT];
+        if (rank >= 0 && rank < all->count)
+            mates.list[mates.count++] = (struct mate){(int)rank, mate};
+    }
+    return mates;
 }
 
-/* `own.path` is how mates reach this member, and so whether it needs messages with them. */
-static bool prepare(struct fs_engine_window *window, const struct fs_window_spec *spec)
+/* Collective. One member on each node fills the table, and they take turns so that no arena has
+ * them all. Null if there is nobody to share with, or no room. */
+static char *share_table(struct fs_members *members, const struct fs_exchange *exchange,
+                         struct mates mates, int64_t bytes)
 {
-    struct fs_member *own = &window->own;
-    void *base = spec->base;
-    if (spec->memory == FS_ALLOCATED && spec->size > 0)
-        base = (spec->must_share ? fs_arena_allocate : fs_memory_allocate)(spec->size,
-                                                                           spec->alignment);
-    *own = (struct fs_member){.base = (intptr_t)base,
-                              .size = spec->size,
-                              .peer = fs_job.rank,
-                              .unit = spec->unit,
-                              .control = -1,
-                              .unchecked = spec->memory == FS_DYNAMIC && !fs_range_check_is_on()};
-    if (spec->local_failure || (spec->memory == FS_ALLOCATED && spec->size > 0 && !base))
-        return false;
-    if (spec->epochs && !add_control(window))
-        return false;
+    const struct mate maker = mates.list[exchange->values.least[FS_KEY] % mates.count];
+    char *arena = (char *)fs_node_arena(maker.mate), *table = NULL;
+    if (maker.rank == exchange->rank && mates.count > 1)
+        table = fs_shared_table_make(bytes, mates.count);
+    if (table)
+        fs_members_set_table(members, &exchange->values, table, true);
+    atomic_thread_fence(memory_order_seq_cst);
+    int64_t *places = fs_exchange_words(exchange, table ? table - arena : -1);
+    atomic_thread_fence(memory_order_seq_cst);
+    table = places[maker.rank] < 0 ? NULL : arena + places[maker.rank];
+    free(places);
+    return table;
+}
 
-    const bool mapped =
-        spec->memory != FS_DYNAMIC &&
-        (spec->maps || spec->size == 0 || fs_node_map(fs_node.mate, own->base, own->size));
-    if (spec->epochs && own->control < 0)
-        own->path = FS_PATH_REMOTE;
-    else if (!mapped)
-        own->path = fs_node.cross_memory ? FS_PATH_PRIVATE : FS_PATH_REMOTE;
-    return fs_stream_expose(window);
+static void store_members(struct fs_engine_window *window, struct fs_exchange *exchange,
+                          struct mates mates)
+{
+    struct fs_members *members = &window->common.members;
+    const int64_t bytes = fs_members_plan(members, &exchange->values, !exchange->is_small);
+    if (bytes == 0)
+        return;
+    if (!exchange->is_small && fs_job.nodes < fs_job.size)
+        window->table = share_table(members, exchange, mates, bytes);
+    window->table_is_shared = window->table;
+    if (!window->table)
+        window->table = fs_calloc(1, bytes);
+    fs_members_set_table(members, &exchange->values, window->table, !window->table_is_shared);
 }
 
 /* The program may give a mate's part to MPI as a buffer. If it did so with an earlier window there,
  * and the mate has returned those pages since, the library's cache of registrations still points at
  * the old ones. Such caches watch for this call, which leaves shared memory's contents alone. */
-static void expire_registrations(const struct fs_member *member)
+static void expire_registrations(const struct fs_window *window, int rank)
 {
-    if (!fs_job.rdma || !member->map || !fs_node_arena(member->mate)->has_returned_pages)
+    const struct fs_member member = fs_member(window, rank);
+    const int64_t size = fs_member_size(window, rank);
+    if (rank == window->rank || member.path != FS_PATH_SHARED || size == 0 ||
+        !fs_node_arena(member.mate)->has_returned_pages)
         return;
-    const uintptr_t within = (uintptr_t)member->map % sysconf(_SC_PAGESIZE);
-    madvise(member->map - within, member->size + within, MADV_DONTNEED);
-}
-
-/* Turns the members' own records into how each is reached from here. Returns whether the window
- * needs messages, which is the same on every member. */
-static bool find_paths(const struct fs_window *window, struct fs_member *members, char *const *maps)
-{
-    bool messages = false;
-    for (int rank = 0; rank < window->size; rank++) {
-        struct fs_member *member = &members[rank];
-        member->mate = (int16_t)fs_node_mate_of(member->peer);
-        if (member->mate < 0)
-            member->path = FS_PATH_REMOTE;
-        messages |= member->path == FS_PATH_REMOTE && window->size > 1;
-        if (rank == window->rank) {
-            member->path = FS_PATH_SHARED;
-            member->map = (char *)member->base;
-        } else if (member->path == FS_PATH_SHARED) {
-            member->map = maps ? maps[rank] : fs_node_map(member->mate, member->base, member->size);
-            if (!maps)
-                expire_registrations(member);
-        }
-    }
-    return messages;
+    const uintptr_t within = (uintptr_t)member.map % sysconf(_SC_PAGESIZE);
+    madvise(member.map - within, size + within, MADV_DONTNEED);
 }
 
 /* Without a thread, legal programs hang. Where the thread level was left alone for the sake of a
@@ -109,48 +104,56 @@ static void check_progress(void)
                "Farside before MPI, or set FARSIDE_PROGRESS=none to accept this");
 }
 
+/* Collective, once all members have their memory. */
+static void open_window(struct fs_engine_window *window, struct fs_exchange *exchange)
+{
+    struct fs_window *common = &window->common;
+    const struct fs_member_values *all = &exchange->values;
+    fs_exchange_gather(exchange);
+    const struct mates mates = find_mates(all);
+    store_members(window, exchange, mates);
+    if (!window->control && !exchange->is_small && all->most[FS_SYMMETRIC] != FS_ANY &&
+        !fs_values_differ(all, FS_SYMMETRIC)) {
+        common->symmetric_place = all->most[FS_SYMMETRIC];
+        common->symmetric_size = all->most[FS_SIZE];
+    }
+    for (int i = 0; fs_job.rdma && !window->maps && i < mates.count; i++)
+        expire_registrations(common, mates.list[i].rank);
+    free(mates.list);
+
+    if (common->size > 1 && (all->most[FS_NEEDS_MESSAGES] || fs_values_differ(all, FS_NODE))) {
+        check_progress();
+        fs_driver_activate(exchange->comm);
+    }
+    if (window->own.path == FS_PATH_PRIVATE)
+        fs_mailbox_open();
+    fs_stream_publish_members(window);
+}
+
 struct fs_window *fs_engine_create(MPI_Comm comm, const struct fs_window_spec *spec)
 {
     static atomic_uint created;
     struct fs_engine_window *window = fs_calloc(1, sizeof *window);
     struct fs_window *common = &window->common;
-    PMPI_Comm_rank(comm, &common->rank);
-    PMPI_Comm_size(comm, &common->size);
     common->number = (int)(++created % INT32_MAX);
+    struct fs_exchange exchange = fs_exchange_begin(comm, common->number);
+    common->rank = exchange.rank;
+    common->size = exchange.values.count;
     common->memory = spec->memory;
+    common->homes = fs_node.homes;
+    window->maps = spec->maps;
     /* MPI promises no order between windows, and ARMCI's, which have no epochs, need it. */
     window->may_overtake =
         !spec->epochs && !spec->must_share && fs_node.size > 1 && !fs_node.cross_memory;
-    common->copyable = spec->memory != FS_DYNAMIC && !window->may_overtake;
-    const bool prepared = prepare(window, spec);
 
-    struct fs_member *members = fs_calloc(common->size, sizeof *members);
-    members[common->rank] = window->own;
-    members[common->rank].failed = !prepared;
-    struct fs_collective exchange = {.comm = comm, .purpose = FS_EXCHANGE};
-    atomic_thread_fence(memory_order_seq_cst);
-    PMPI_Iallgather(MPI_IN_PLACE, 0, MPI_BYTE, members, sizeof *members, MPI_BYTE, comm,
-                    &exchange.request);
-    fs_await_explained(
-        fs_collective_has_ended, fs_collective_explain, &exchange,
-        (struct fs_awaited){"the other ranks to create a window", -1, common->number});
-
-    bool failed = false;
-    for (int rank = 0; rank < common->size; rank++)
-        failed |= members[rank].failed;
-    window->own.failed = !prepared;
-    if (failed) {
-        free(members);
+    const bool placed = fs_place_window(window, spec, &exchange);
+    if (placed)
+        open_window(window, &exchange);
+    fs_exchange_end(&exchange);
+    if (!placed) {
         fs_engine_destroy(common);
         return NULL;
     }
-    if (find_paths(common, members, spec->maps)) {
-        check_progress();
-        fs_driver_activate(comm);
-    }
-    if (window->own.path == FS_PATH_PRIVATE)
-        fs_mailbox_open();
-    fs_stream_set_members(window, members);
     fs_debug(WINDOW, "created window %d of %d ranks, with %lld bytes here at %p", common->number,
              common->size, (long long)window->own.size, (void *)window->own.base);
     return common;
@@ -159,15 +162,12 @@ struct fs_window *fs_engine_create(MPI_Comm comm, const struct fs_window_spec *s
 void fs_engine_destroy(struct fs_window *common)
 {
     struct fs_engine_window *window = fs_engine_window(common);
-    struct fs_member *members = common->member;
     fs_debug(WINDOW, "freeing window %d", common->number);
-    if (!window->own.failed)
-        fs_stream_set_members(window, NULL);
-    if (window->control)
-        fs_regions_free(window->control);
-    fs_memory_release(window->control);
-    if (common->memory == FS_ALLOCATED)
-        fs_memory_release((void *)window->own.base);
-    free(members);
+    fs_unplace_window(window);
+    fs_members_free(&common->members);
+    if (window->table_is_shared)
+        fs_shared_table_release(window->table);
+    else
+        free(window->table);
     free(window);
 }

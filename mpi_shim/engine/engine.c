@@ -11,6 +11,7 @@
 #include "mpi_shim/engine/remote/stream.h"
 #include "mpi_shim/engine/route.h"
 #include "mpi_shim/engine/wire/ucx.h"
+#include "mpi_shim/runtime/job.h"
 
 static void stop(void)
 {
@@ -18,7 +19,19 @@ static void stop(void)
     fs_node_stop();
 }
 
-static int path_of(const struct fs_window *window, int rank) { return window->member[rank].path; }
+static int path_of(const struct fs_window *window, int rank)
+{
+    return fs_member(window, rank).path;
+}
+
+static char *mapping(const struct fs_window *common, int rank)
+{
+    const struct fs_engine_window *window = (const struct fs_engine_window *)common;
+    if (common->memory == FS_DYNAMIC || window->may_overtake)
+        return NULL;
+    const struct fs_member member = fs_member(common, rank);
+    return member.path == FS_PATH_SHARED && fs_member_size(common, rank) > 0 ? member.map : NULL;
+}
 
 static struct fs_traffic traffic(void)
 {
@@ -33,7 +46,9 @@ static const struct fs_backend backend = {
     .test = fs_stream_test,
     .wait = fs_stream_wait,
     .flush = fs_stream_flush,
+    .unflushed = fs_stream_unflushed,
     .last_ticket = fs_stream_last_ticket,
+    .mapping = mapping,
     .stop = stop,
     .path_of = path_of,
     .path_names =
@@ -68,9 +83,10 @@ void fs_engine_describe_rdma(char *text, size_t capacity) { fs_ucx_describe_rdma
 const char *fs_engine_start(struct fs_runtime *runtime, int progress)
 {
     fs_node_start();
-    fs_driver_start(progress);
+    fs_driver_start(fs_job.wire_sleeps ? &fs_ucx_wire : &fs_mpi_wire, progress);
     fs_offload_start();
     runtime->backend = backend;
+    runtime->homes = fs_node.homes;
     runtime->sync = &sync_ops;
     runtime->memory = &memory_ops;
     if (fs_node.addressable)

@@ -10,7 +10,7 @@
 
 bool fs_epoch_lock_is_remote(const struct fs_window *window, int rank)
 {
-    return window->member[rank].path == FS_PATH_REMOTE;
+    return fs_member(window, rank).path == FS_PATH_REMOTE;
 }
 
 struct lock_wait {
@@ -33,18 +33,17 @@ static void explain_lock(void *argument, struct fs_explanation *explanation)
 void fs_epoch_lock(struct fs_window *window, int rank, enum fs_lock_mode mode,
                    const struct fs_transfer *first, bool release)
 {
-    const struct fs_member *member = &window->member[rank];
+    const struct fs_member member = fs_member(window, rank);
     fs_trace(LOCK, "locking rank %d of window %d in mode %d", rank, window->number, (int)mode);
-    if (member->path == FS_PATH_REMOTE) {
+    if (member.path == FS_PATH_REMOTE) {
         fs_stream_lock(window, rank, mode, first, release);
         return;
     }
-    struct fs_lock_request request =
-        fs_lock_enqueue(fs_control_of(window, rank), mode, fs_job.rank);
+    struct fs_lock_request request = fs_lock_enqueue(member.control, mode, fs_job.rank);
     if (!fs_lock_try_acquire(&request))
-        fs_await_explained(is_acquired, explain_lock,
-                           &(struct lock_wait){request, fs_lock_name(window, rank)},
-                           (struct fs_awaited){"a window lock", member->peer, window->number});
+        fs_await_explained(
+            is_acquired, explain_lock, &(struct lock_wait){request, fs_lock_name(window, rank)},
+            (struct fs_awaited){"a window lock", fs_member_peer(window, rank), window->number});
     if (first)
         fs_route_transfer(window, first);
     if (release)
@@ -53,11 +52,12 @@ void fs_epoch_lock(struct fs_window *window, int rank, enum fs_lock_mode mode,
 
 void fs_epoch_unlock(struct fs_window *window, int rank, enum fs_lock_mode mode)
 {
-    if (window->member[rank].path == FS_PATH_REMOTE) {
+    const struct fs_member member = fs_member(window, rank);
+    if (member.path == FS_PATH_REMOTE) {
         fs_stream_unlock(window, rank, mode);
         return;
     }
-    struct fs_control *control = fs_control_of(window, rank);
+    struct fs_control *control = member.control;
     fs_lock_release(control, mode, fs_job.rank);
     /* A remote origin may be next, and only this rank can tell it. */
     if (rank == window->rank && control->requested != control->released)
@@ -66,15 +66,26 @@ void fs_epoch_unlock(struct fs_window *window, int rank, enum fs_lock_mode mode)
 
 void fs_epoch_signal(struct fs_window *window, int rank, int counter)
 {
-    if (window->member[rank].path == FS_PATH_REMOTE)
+    const struct fs_member member = fs_member(window, rank);
+    if (member.path == FS_PATH_REMOTE)
         fs_stream_signal(window, rank, counter);
     else
-        fs_control_signal(fs_control_of(window, rank), counter, fs_job.rank);
+        fs_control_signal(member.control,
+                          counter < FS_SIGNAL_POST ? counter : FS_SIGNAL_POST + fs_node.mate,
+                          fs_job.rank);
 }
 
-bool fs_epoch_collect(struct fs_window *window, int counter, int count)
+bool fs_epoch_collect(struct fs_window *common, int counter, int count)
 {
-    atomic_int *value = &fs_engine_window(window)->control->counters[counter];
+    struct fs_engine_window *window = fs_engine_window(common);
+    if (counter >= FS_SIGNAL_POST) {
+        const int poster = counter - FS_SIGNAL_POST;
+        const int mate = common->homes[fs_member_peer(common, poster)].mate;
+        if (mate < 0 || (poster != common->rank && window->own.path == FS_PATH_REMOTE))
+            return fs_stream_collect_posts(window, poster, count);
+        counter = FS_SIGNAL_POST + mate;
+    }
+    atomic_int *value = &window->control->counters[counter];
     if (atomic_load(value) < count)
         return false;
     atomic_fetch_sub(value, count);

@@ -13,11 +13,12 @@ __attribute__((noinline)) static void transfer_dynamic(struct fs_window *window,
                                                        const struct fs_transfer *transfer)
 {
     const struct fs_layout *target = transfer->target;
-    const int mate = window->member[transfer->rank].mate;
+    const struct fs_member member = fs_member(window, transfer->rank);
+    const int mate = member.mate;
     char *there = fs_at(NULL, transfer->displacement);
-    if (!fs_regions_cover(fs_control_of(window, transfer->rank), mate, transfer->displacement,
-                          target)) {
-        if (!window->member[transfer->rank].unchecked || !fs_cma_transfer(transfer, there, mate))
+    if (!fs_regions_cover(member.control, mate, transfer->displacement, target)) {
+        if (!fs_member_field(window, FS_UNCHECKED, transfer->rank) ||
+            !fs_cma_transfer(transfer, there, mate))
             fs_window_set_fault(window, transfer->rank, (intptr_t)fs_at(there, target->low));
         return;
     }
@@ -32,24 +33,24 @@ __attribute__((noinline)) static void transfer_dynamic(struct fs_window *window,
 
 fs_ticket fs_route_transfer(struct fs_window *window, const struct fs_transfer *transfer)
 {
-    const struct fs_member *member = &window->member[transfer->rank];
-    char *there = fs_at((void *)member->base, transfer->displacement);
+    const struct fs_member member = fs_member(window, transfer->rank);
+    char *there = fs_at(member.base, transfer->displacement);
     fs_assert(transfer->target->size > 0 && fs_kernel_for(transfer->element, transfer->op));
     fs_assert(window->memory == FS_DYNAMIC ||
               (transfer->displacement + transfer->target->low >= 0 &&
-               transfer->displacement + transfer->target->high <= member->size));
-    if (member->path == FS_PATH_REMOTE)
+               transfer->displacement + transfer->target->high <=
+                   fs_member_size(window, transfer->rank)));
+    if (member.path == FS_PATH_REMOTE)
         return fs_stream_transfer(window, transfer);
     if (fs_engine_window(window)->may_overtake)
-        fs_stream_flush(member->peer);
+        fs_stream_flush(fs_member_peer(window, transfer->rank));
     fs_before_copy();
     if (window->memory == FS_DYNAMIC)
         transfer_dynamic(window, transfer);
-    else if (member->path == FS_PATH_PRIVATE)
-        fs_private_transfer(transfer, there, member->mate);
-    else if (transfer->target->size < FS_OFFLOAD_LEAST || member->map != (char *)member->base ||
-             !fs_offload_transfer(transfer, there, member->mate))
-        fs_direct_transfer(transfer, fs_at(member->map, transfer->displacement), there,
-                           member->mate);
+    else if (member.path == FS_PATH_PRIVATE)
+        fs_private_transfer(transfer, there, member.mate);
+    else if (transfer->target->size < FS_OFFLOAD_LEAST || member.map != member.base ||
+             !fs_offload_transfer(transfer, there, member.mate))
+        fs_direct_transfer(transfer, fs_at(member.map, transfer->displacement), there, member.mate);
     return FS_DONE;
 }

@@ -30,6 +30,7 @@ struct traffic {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static int thread_level; /* this rank's own: below MULTIPLE only one thread is ever in here */
 static struct traffic *traffic;
+static struct fs_home *homes; /* no peer has an arena */
 static LIST_HEAD(, traffic) dirty;
 
 static void enter(void)
@@ -81,7 +82,7 @@ static void complete_peers(int peer, bool remotely)
 static fs_ticket transfer(struct fs_window *common, const struct fs_transfer *transfer)
 {
     struct fs_native_window *window = (struct fs_native_window *)common;
-    struct traffic *to = &traffic[common->member[transfer->rank].peer];
+    struct traffic *to = &traffic[fs_member_peer(common, transfer->rank)];
     const bool ordered = !fs_has_result(transfer->action) && fs_native_is_atomic(transfer);
     enter();
     /* MPI promises that order only where they overlap, which is too little for a flag. */
@@ -130,7 +131,27 @@ static void flush(int peer)
     atomic_thread_fence(memory_order_seq_cst);
 }
 
+static int *unflushed(int *count)
+{
+    enter();
+    const struct traffic *to;
+    *count = 0;
+    LIST_FOREACH(to, &dirty, link)
+        ++*count;
+    int *peers = fs_calloc(*count, sizeof *peers), *next = peers;
+    LIST_FOREACH(to, &dirty, link)
+        *next++ = (int)(to - traffic);
+    leave();
+    return peers;
+}
+
 static fs_ticket last_ticket(void) { return 1; }
+
+static char *mapping(const struct fs_window *window, int rank)
+{
+    (void)window, (void)rank;
+    return NULL;
+}
 
 /* Any call into MPI lets it serve other ranks. It does not say whether it did, so a waiting rank
  * that has a core of its own counts as active, and never yields it. */
@@ -144,7 +165,9 @@ static enum fs_activity poll(void)
 static struct fs_window *create(MPI_Comm comm, const struct fs_window_spec *spec)
 {
     struct fs_window *window = fs_native_create(comm, spec);
-    if (!window && *fs_native_failure())
+    if (window)
+        window->homes = homes;
+    else if (*fs_native_failure())
         fs_say("the MPI library cannot create a window; FARSIDE_BACKEND=engine needs none of its "
                "own. It says: %s",
                fs_native_failure());
@@ -165,6 +188,7 @@ static void stop(void)
     fs_progress_stop();
     fs_type_cache_clear();
     free(traffic);
+    free(homes);
 }
 
 bool fs_native_works(void)
@@ -179,8 +203,7 @@ bool fs_native_works(void)
     PMPI_Win_flush(next, handle);
     PMPI_Barrier(fs_job.comm);
     PMPI_Win_sync(handle);
-    const bool works =
-        fs_all(fs_job.comm, *(int *)common->member[fs_job.rank].base == ~fs_job.rank);
+    const bool works = fs_all(fs_job.comm, *(int *)common->base == ~fs_job.rank);
     fs_native_destroy(common);
     return works;
 }
@@ -189,6 +212,7 @@ void fs_native_start(struct fs_runtime *runtime, int progress)
 {
     PMPI_Query_thread(&thread_level);
     traffic = fs_calloc(fs_job.size, sizeof *traffic);
+    runtime->homes = homes = fs_calloc(fs_job.size, sizeof *homes);
     fs_progress_start(&(struct fs_poller){.poll = poll}, progress);
     runtime->backend = (struct fs_backend){
         .create = create,
@@ -197,7 +221,9 @@ void fs_native_start(struct fs_runtime *runtime, int progress)
         .test = test,
         .wait = wait,
         .flush = flush,
+        .unflushed = unflushed,
         .last_ticket = last_ticket,
+        .mapping = mapping,
         .stop = stop,
         .path_of = path_of,
         .path_names = {"native"},

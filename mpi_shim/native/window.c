@@ -1,6 +1,7 @@
 /* Creates and frees the MPI library's windows, so that a failure reaches every member. */
 #include "mpi_shim/native/window.h"
 
+#include "mpi_shim/members/exchange.h"
 #include "mpi_shim/native/creation_lock.h"
 #include "mpi_shim/runtime/job.h"
 #include "mpi_shim/runtime/quirks.h"
@@ -78,21 +79,32 @@ static bool all_have_room(MPI_Comm comm, int64_t size)
     return all;
 }
 
-/* Exchanges the members' records, and returns whether every one has its window. */
-static bool exchange_members(struct fs_window *window, MPI_Comm comm, struct fs_member own)
+/* Returns whether every member has its window. */
+static bool exchange_members(struct fs_native_window *window, MPI_Comm comm, int64_t size,
+                             bool made)
 {
-    window->member = fs_calloc(window->size, sizeof own);
-    PMPI_Allgather(&own, sizeof own, MPI_BYTE, window->member, sizeof own, MPI_BYTE, comm);
-    for (int rank = 0; rank < window->size; rank++)
-        if (window->member[rank].failed)
-            return false;
-    return true;
+    struct fs_members *members = &window->common.members;
+    struct fs_exchange exchange = fs_exchange_begin(comm, window->common.number);
+    exchange.own[FS_SIZE] = size;
+    exchange.own[FS_PLACE] = size ? (intptr_t)window->common.base : FS_ANY;
+    exchange.own[FS_FAILED] = !made;
+    fs_exchange_reduce(&exchange);
+    made = !exchange.values.most[FS_FAILED];
+    if (made) {
+        fs_exchange_gather(&exchange);
+        window->table =
+            fs_calloc(1, fs_members_plan(members, &exchange.values, !exchange.is_small));
+        fs_members_set_table(members, &exchange.values, window->table, true);
+    }
+    fs_exchange_end(&exchange);
+    return made;
 }
 
 static void discard(struct fs_native_window *window)
 {
     free(window->memory);
-    free(window->common.member);
+    fs_members_free(&window->common.members);
+    free(window->table);
     free(window);
 }
 
@@ -112,12 +124,8 @@ struct fs_window *fs_native_create(MPI_Comm comm, const struct fs_window_spec *s
     if (made) {
         const int lock = fs_creation_lock(comm);
         made = try_window(window, comm, size, &base);
-        made = exchange_members(common, comm,
-                                (struct fs_member){.base = spec->size ? (intptr_t)base : 0,
-                                                   .size = spec->size,
-                                                   .peer = fs_job.rank,
-                                                   .unit = 1,
-                                                   .failed = !made});
+        common->base = spec->size ? base : NULL;
+        made = exchange_members(window, comm, spec->size, made);
         fs_creation_unlock(lock);
     }
     if (!made) {

@@ -8,6 +8,7 @@ struct fs_native_window {
     struct fs_window common;
     MPI_Win handle;
     void *memory; /* ours to free, if MPI did not allocate it */
+    char *table;  /* the members' cells */
 };
 
 /* For FS_ALLOCATED memory. */

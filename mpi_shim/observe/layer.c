@@ -16,7 +16,7 @@ static void *by_number; /* a search tree of the live windows, under the figures'
 static struct fs_subject subject_of(enum fs_cost cost, const struct fs_window *window, int rank)
 {
     return (struct fs_subject){(int16_t)cost, (int16_t)inner.backend.path_of(window, rank),
-                               window->profile_row, window->member[rank].peer};
+                               window->profile_row, fs_member_peer(window, rank)};
 }
 
 static struct fs_subject subject_of_transfer(const struct fs_window *window,
@@ -47,7 +47,7 @@ static void end_transfer(struct fs_span *span, const struct fs_window *window,
 static fs_ticket transfer(struct fs_window *window, const struct fs_transfer *transfer)
 {
     const struct fs_subject subject = subject_of_transfer(window, transfer);
-    if (transfer->action <= FS_GET && fs_window_mapping(window, transfer->rank) &&
+    if (transfer->action <= FS_GET && inner.backend.mapping(window, transfer->rank) &&
         fs_is_brief(transfer->target->size)) {
         const int64_t start = fs_brief_begin();
         const fs_ticket ticket = inner.backend.transfer(window, transfer);
@@ -149,7 +149,7 @@ static struct fs_window *create(MPI_Comm comm, const struct fs_window_spec *spec
     if (window) {
         int64_t size = 0;
         for (int rank = 0; rank < window->size; rank++)
-            size += window->member[rank].size;
+            size += fs_member_size(window, rank);
         span.subject.window = window->profile_row = fs_window_row_new(size);
         span.bytes = spec->size;
         pthread_mutex_lock(&fs_figures.lock);

@@ -35,19 +35,15 @@ void live_allocations_until_refused(void)
     traffic();
 }
 
-/* The last rank alone reaches the engine's limit, and ARMCI_Finalize is left to free them. */
-void allocations_to_the_limit(void)
+/* The last rank alone makes them, and ARMCI_Finalize is left to free them. */
+void over_a_million_allocations(void)
 {
-    void **blocks = pointers_new(), *last = NULL;
+    enum { COUNT = (1 << 20) + 1 };
+    void **blocks = pointers_new();
     ARMCI_Group alone;
     ARMCI_Group_create(1, &test_rank, &alone);
-    long made = 0;
-    for (; test_rank == last_rank() && ARMCI_Malloc_group(blocks, 8, &alone) == 0; made++)
-        last = blocks[0];
-    EXPECT_EQ(world_sum(made), 1 << 20);
-    EXPECT_TRUE(ARMCI_Malloc(blocks, 8) != 0);
-    if (last)
-        ARMCI_Free_group(last, &alone);
+    for (long made = 0; test_rank == last_rank() && made < COUNT; made++)
+        EXPECT_EQ(ARMCI_Malloc_group(blocks, 8, &alone), 0);
     free(blocks);
     traffic();
 }

@@ -33,6 +33,7 @@ def features() -> Iterator[Job]:
         (TWO_HOSTS.tiny().on_mpi(), 4, 2),
         (TWO_HOSTS.by_rdma(), 2, 1),
         (MIXED.tiny().by_rdma(), 4, 2),
+        (MIXED.as_large(), 4, 2),
     ]:
         native = place in (NATIVE, NATIVE_HOSTS)
         more = "" if native else "flags_seen_by_spinning"
@@ -113,6 +114,8 @@ def random_programs() -> Iterator[Job]:
     yield random_program(MIXED.on_mpi(), 4, 1, 20_000)
     yield random_program(TWO_HOSTS.by_rdma(), 4, 1, 20_000)
     yield random_program(MESSAGES.tiny().by_rdma(), 2, 2, 6_000)
+    yield random_program(TWO_HOSTS.as_large().by_rdma(), 4, 1, 10_000)
+    yield random_program(MIXED.as_large().on_mpi(), 3, 2, 10_000)
     yield random_program(SHARED, 2, 3, 60_000)
     yield random_program(MIXED, 3, 2, 20_000)
     yield random_program(MESSAGES.tiny(), 2, 2, 6_000)

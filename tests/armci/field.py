@@ -94,7 +94,7 @@ def shortages() -> Iterator[Job]:
         job = running(f"small arena, cross-memory {cross}", "flags_follow_private_data features")
         yield job.given(FARSIDE_ARENA_SIZE="2M", FARSIDE_CROSS_MEMORY=cross)
 
-    yield running("large number of allocations", "allocations_to_the_limit")
+    yield running("large number of allocations", "over_a_million_allocations")
     job = running("too many mutexes", "hold_too_many_mutexes")
     yield job.failing("^holding the most\nfarside: rank 0: ARMCI_Lock: .* 16384 mutexes")
 

@@ -60,7 +60,7 @@
     X(segments_gigabytes_apart) \
     /* allocations.c */ X(live_allocations) X(live_allocations_until_refused) \
     X(allocate_and_free) X(freed_memory_returns) X(impossible_allocations) \
-    X(shared_memory_is_private) X(allocations_to_the_limit) \
+    X(shared_memory_is_private) X(over_a_million_allocations) \
     /* shortages.c */ X(limit_descriptors) X(use_up_descriptors) X(limit_address_space) \
     X(squeeze_address_space) X(limit_file_size) X(refuse_threads) X(connect_everyone) \
     X(limit_locked_memory) \

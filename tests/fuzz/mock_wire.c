@@ -105,6 +105,7 @@ void mock_start(void)
                                         .rdma = rdma};
     fs_lock_order_enter(FS_STREAM_LOCK);
     fs_settings.buffer_size = 1024;
+    fs_settings.credits = 4;
     fs_wire_start(&wire, NULL);
 }
 

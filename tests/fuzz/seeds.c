@@ -121,7 +121,6 @@ static void epochs(const struct fs_layout *target)
 void write_seeds(const char *folder)
 {
     seed_folder = folder;
-    fs_batch_set_credit(4 * fs_buffer_bytes);
     struct fs_layout layouts[4], large;
     fs_layout_contiguous(&layouts[0], RESULT_BYTES);
     fs_layout_strided(&layouts[1], (int[]){50}, (int[]){RESULT_BYTES / 4, 4}, 1);

@@ -2,8 +2,10 @@
 #include "tests/fuzz/stage.h"
 
 #include "mpi_shim/engine/memory/regions.h"
+#include "mpi_shim/engine/remote/credit.h"
 #include "mpi_shim/engine/remote/fetch.h"
 #include "mpi_shim/engine/remote/keys.h"
+#include "mpi_shim/engine/remote/posts.h"
 #include "mpi_shim/engine/remote/registry.h"
 #include "mpi_shim/engine/remote/reply.h"
 #include "mpi_shim/engine/remote/serve.h"
@@ -44,7 +46,7 @@ static void attach(int64_t offset, int64_t size)
 static void build_window(int number)
 {
     struct fs_engine_window *window = &windows[number];
-    window->common = (struct fs_window){.size = 1, .member = &window->own, .memory = FS_GIVEN};
+    window->common = (struct fs_window){.size = 1, .memory = FS_GIVEN};
     window->own.control = -1;
     if (number != WITHOUT_EPOCHS) {
         assert(posix_memalign((void **)&window->control, 64, CONTROL_BYTES) == 0);
@@ -62,7 +64,9 @@ static void build_window(int number)
         window->own.size = WINDOW_BYTES;
         ASAN_UNPOISON_MEMORY_REGION((void *)window->own.base, WINDOW_BYTES);
     }
-    assert(fs_expose(window));
+    fs_expose(window);
+    window->common.members.column[FS_KEY].least = window->own.key;
+    window->has_members = true;
 }
 
 static void build_results(void)
@@ -100,6 +104,7 @@ struct fs_peer *stage_begin(void)
 {
     static struct fs_lock_wait waits[LOCK_WAITS];
     fs_peers_start(1);
+    fs_credit_start(1);
     struct fs_peer *peer = fs_peer(0);
     for (int token = 0; token < LOCK_WAITS; token++) {
         waits[token] = (struct fs_lock_wait){.token = token};
@@ -147,6 +152,7 @@ void stage_end(struct fs_peer *peer)
     mock_discard_sent();
     fs_exposed_visit(fs_keys_drop_window);
     fs_exposed_visit(fs_registry_drop_window);
+    fs_exposed_visit(fs_posts_drop_window);
     fs_peers_stop();
     assert(fs_fetch_held() == 0 && mock_buffers_out == 0);
 }

@@ -25,6 +25,10 @@ class Place:
         """With the smallest buffers and credits, and random delays in the transport."""
         return replace(self, name=f"{self.name}-tiny", env={**self.env, **TINY}, delays=True)
 
+    def as_large(self) -> "Place":
+        """With the tables, the scarce credit and the short-lived peers of a very large job."""
+        return replace(self, name=f"{self.name}-scaled", env={**self.env, **LARGE})
+
     def on_mpi(self) -> "Place":
         """On the wire of MPI messages, which is otherwise used only without UCX."""
         return replace(self, name=f"{self.name}-mpi", wire="mpi")
@@ -40,6 +44,7 @@ class Place:
 
 WIRES = {"ucx": {}, "mpi": {"FARSIDE_WIRE": "mpi"}, "rdma": {"FARSIDE_RDMA_THRESHOLD": "64"}}
 TINY = {"FARSIDE_BUFFER_SIZE": "512", "FARSIDE_CREDITS": "1"}
+LARGE = {"FARSIDE_SMALL_WINDOW": "0", "FARSIDE_INBOX_SIZE": "8K", "FARSIDE_IDLE_PEERS": "0"}
 SHARED = Place("shared", {"FARSIDE_BACKEND": "engine"})
 MESSAGES = Place("messages", {"FARSIDE_BACKEND": "engine", "FARSIDE_RANKS_PER_NODE": "1"})
 MIXED = Place("mixed", {"FARSIDE_BACKEND": "engine", "FARSIDE_RANKS_PER_NODE": "2"})

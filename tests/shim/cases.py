@@ -29,6 +29,7 @@ EVERY_PATH = [
     (TWO_HOSTS.on_mpi(), 2),
     (TWO_HOSTS.by_rdma(), 2),
     (MIXED.tiny().by_rdma(), 3),
+    (MIXED.as_large(), 3),
 ]
 
 

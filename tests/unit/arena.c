@@ -61,6 +61,25 @@ static void *churn(void *argument)
     return NULL;
 }
 
+START_TEST(a_block_is_as_low_as_it_fits_beyond_an_address)
+{
+    const int64_t unit = 1 << 20, at = (intptr_t)start;
+    char *blocks[6];
+    for (int i = 0; i < COUNT_OF(blocks); i++)
+        blocks[i] = fs_arena_allocate(i == 1 ? 3 * unit : unit, 0);
+    /* That leaves holes from 1 to 4 units and from 5 to 6, and all from 8 on. */
+    VERIFY_TRUE(fs_arena_release(blocks[1]) && fs_arena_release(blocks[3]));
+    VERIFY_TRUE(fs_arena_top() == start + 8 * unit);
+    static const int trials[][3] = {{0, 1, 1}, {2, 2, 2}, {3, 2, 8},
+                                    {4, 1, 5}, {0, 4, 8}, {9, 1, 9}};
+    for (int i = 0; i < COUNT_OF(trials); i++) {
+        char *block =
+            fs_arena_allocate_from(at + trials[i][0] * unit, trials[i][1] * unit, 0, true);
+        VERIFY_TRUE(block == start + trials[i][2] * unit && fs_arena_release(block));
+    }
+    VERIFY_TRUE(!fs_arena_allocate_from(at + SIZE - unit, 2 * unit, 0, true));
+}
+
 START_TEST(blocks_never_overlap_and_all_come_back)
 {
     FOR_ROUNDS(10) {
@@ -165,6 +184,7 @@ END_TEST
 void add_arena(TCase *tests)
 {
     tcase_add_checked_fixture(tests, set_up, NULL);
+    tcase_add_test(tests, a_block_is_as_low_as_it_fits_beyond_an_address);
     tcase_add_test(tests, blocks_never_overlap_and_all_come_back);
     tcase_add_test(tests, threads_may_allocate_at_once);
     tcase_add_test(tests, what_does_not_fit_or_belong_is_refused);

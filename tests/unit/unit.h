@@ -14,6 +14,7 @@
     X(kernels, false)      \
     X(arena, false)        \
     X(region_table, false) \
+    X(members, false)      \
     X(choices, false)      \
     X(topology, false)     \
     X(quirks, false)       \

@@ -63,7 +63,7 @@ static void issue(struct fs_transfer transfer, const struct patch *patch)
     transfer.target = transfer.source_layout = transfer.result_layout = &layout;
     const fs_ticket ticket = runtime->backend.transfer(window, &transfer);
     if (ticket != FS_DONE)
-        runtime->backend.wait(window->member[transfer.rank].peer, ticket);
+        runtime->backend.wait(fs_member_peer(window, transfer.rank), ticket);
 }
 
 static bool is_inside(const struct patch *patch, int index)
@@ -109,7 +109,7 @@ static void shift(const struct trial *trial, int distance)
 static void contend(enum fs_action action)
 {
     const int64_t one = 1, total = (int64_t)DRAWS * window->size;
-    int64_t *counter = (int64_t *)window->member[window->rank].base, fetched = 0, sum = 0;
+    int64_t *counter = (int64_t *)window->base, fetched = 0, sum = 0;
     *counter = 0;
     barrier();
     for (int i = 0; i < DRAWS; i++) {
@@ -153,7 +153,7 @@ void try_backend(const struct fs_runtime *opened)
     }
     if (runtime->is_native)
         verdict_guard_window(((struct fs_native_window *)window)->handle);
-    exposed = (double *)window->member[window->rank].base;
+    exposed = (double *)window->base;
 
     for (size_t i = 0; i < sizeof trials / sizeof *trials; i++) {
         verdict_step(trials[i].name);

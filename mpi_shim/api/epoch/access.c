@@ -11,7 +11,8 @@ enum { CALLS_PER_POLL = 256, CALLS_PER_VISIT = 8 };
 
 bool fs_access_is_allowed(const struct fs_win *w, int rank)
 {
-    return w->locked_all || w->fenced || w->open_to_all || w->target[rank].access != FS_CLOSED;
+    return w->locked_all || w->fenced || w->open_to_all ||
+           fs_target_access(&w->targets, rank) != FS_CLOSED;
 }
 
 const char *fs_access_in_progress(const struct fs_win *w)
@@ -41,7 +42,8 @@ static bool try_claim(void *argument)
 
 static enum fs_access claim_target(struct fs_win *w, int rank, bool even_if_closed)
 {
-    struct claim claim = {.access = &w->target[rank].access, .even_if_closed = even_if_closed};
+    struct claim claim = {.access = &fs_target(&w->targets, rank)->access,
+                          .even_if_closed = even_if_closed};
     if (!try_claim(&claim))
         fs_shim->await(
             try_claim, &claim,
@@ -69,7 +71,7 @@ void fs_await_signals(struct fs_win *w, int counter, int count, struct fs_awaite
 
 void fs_access_catch_up(struct fs_win *w, int rank, enum fs_access was, bool release)
 {
-    fs_shim->sync->lock(w->window, rank, w->target[rank].mode,
+    fs_shim->sync->lock(w->window, rank, fs_target(&w->targets, rank)->mode,
                         was == FS_STASHED ? &w->stash.transfer : NULL, release);
     if (was == FS_STASHED)
         w->stashed = -1;
@@ -78,8 +80,9 @@ void fs_access_catch_up(struct fs_win *w, int rank, enum fs_access was, bool rel
 /* Locks a claimed target on behalf of MPI_Win_lock_all. */
 static void join(struct fs_win *w, int rank, const struct fs_transfer *first)
 {
-    w->target[rank].mode = FS_JOINING;
+    fs_target(&w->targets, rank)->mode = FS_JOINING;
     fs_shim->sync->lock(w->window, rank, FS_JOINING, first, false);
+    fs_targets_note_locked(&w->targets, rank);
 }
 
 static enum fs_access open_claimed(struct fs_win *w, int rank, enum fs_access was)
@@ -97,15 +100,15 @@ static enum fs_access open_claimed(struct fs_win *w, int rank, enum fs_access wa
 
 void fs_access_open(struct fs_win *w, int rank)
 {
-    if (w->target[rank].access >= FS_POSTED || w->open_to_all)
+    if (fs_target_access(&w->targets, rank) >= FS_POSTED || w->open_to_all)
         return;
     const bool joins = w->locked_all;
     const enum fs_access was = claim_target(w, rank, joins);
     if (was == FS_CLOSED && joins) {
         join(w, rank, NULL);
-        w->target[rank].access = FS_LOCKED;
+        fs_target(&w->targets, rank)->access = FS_LOCKED;
     } else if (was != FS_CLOSED) {
-        w->target[rank].access = open_claimed(w, rank, was);
+        fs_target(&w->targets, rank)->access = open_claimed(w, rank, was);
     }
 }
 
@@ -129,7 +132,7 @@ void fs_access_acquire_deferred(void)
         return;
     if (own.rank == FS_ALL_RANKS)
         acquire_lazy_locks(own.w, own.epoch);
-    else if (own.w->target[own.rank].epoch == own.epoch && own.w->locks > 0)
+    else if (fs_target(&own.w->targets, own.rank)->epoch == own.epoch && own.w->locks > 0)
         fs_access_open(own.w, own.rank);
     fs_deferred_lock_clear();
 }
@@ -168,14 +171,14 @@ fs_ticket fs_access_issue(struct fs_win *w, const struct fs_transfer *transfer, 
 {
     const struct fs_backend *backend = &fs_shim->backend;
     const int rank = transfer->rank;
-    struct fs_target *target = &w->target[rank];
     if (!fs_deferred_lock_is(w, rank))
         fs_access_acquire_deferred_rank();
-    if (!w->locked_all && target->access == FS_CLOSED)
+    if (!w->locked_all && fs_target_access(&w->targets, rank) == FS_CLOSED)
         w->open_to_all = true;
-    if (w->open_to_all || target->access >= FS_POSTED)
+    if (w->open_to_all || fs_target_access(&w->targets, rank) >= FS_POSTED)
         return backend->transfer(w->window, transfer);
 
+    struct fs_target *target = fs_target(&w->targets, rank);
     const enum fs_access was = fs_access_claim(w, rank);
     const bool small = transfer->target->size <= LARGEST_FIRST;
     /* With threads nothing is stashed. Another thread's MPI_Win_flush_all would have to complete

@@ -9,7 +9,8 @@
 /* Whether an operation can go straight to the back end. */
 static inline bool fs_access_is_open(const struct fs_win *w, int rank)
 {
-    return (w->open_to_all || w->target[rank].access >= FS_POSTED) && fs_deferred_locks == 0;
+    return (w->open_to_all || fs_target_access(&w->targets, rank) >= FS_POSTED) &&
+           fs_deferred_locks == 0;
 }
 
 bool fs_access_is_allowed(const struct fs_win *w, int rank);

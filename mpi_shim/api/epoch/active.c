@@ -89,9 +89,9 @@ static int start(struct fs_win *w, const char *call, MPI_Group group, int assert
         return bad_group(w, call);
     fs_access_leave_fence(w);
     for (int i = 0; i < w->started_count; i++) {
-        w->target[w->started[i]].access = assertion ? FS_POSTED : FS_UNPOSTED;
+        fs_target(&w->targets, w->started[i])->access = assertion ? FS_POSTED : FS_UNPOSTED;
         /* Loads and stores may follow. */
-        if (w->target[w->started[i]].mapped && w->started[i] != w->window->rank)
+        if (fs_target(&w->targets, w->started[i])->mapped && w->started[i] != w->window->rank)
             fs_access_open(w, w->started[i]);
     }
     return MPI_SUCCESS;
@@ -106,7 +106,7 @@ static int complete(struct fs_win *w, const char *call)
     for (int i = 0; i < w->started_count; i++) {
         fs_access_open(w, w->started[i]);
         fs_shim->sync->signal(w->window, w->started[i], FS_SIGNAL_COMPLETE);
-        w->target[w->started[i]].access = FS_CLOSED;
+        fs_target(&w->targets, w->started[i])->access = FS_CLOSED;
     }
     for (int i = 0; i < w->started_count; i++) {
         /* Only the target can find fault with an address in a dynamic window. */

@@ -10,9 +10,10 @@ static void list_window(struct fs_win *w, void *context)
 {
     struct listing *listing = context;
     for (int rank = 0; rank < w->window->size && listing->count < listing->most; rank++)
-        if (w->target[rank].access == FS_LOCKED)
-            listing->held[listing->count++] = (struct fs_held_lock){
-                fs_shim->sync->lock_name(w->window, rank), w->target[rank].mode == FS_EXCLUSIVE};
+        if (fs_target_access(&w->targets, rank) == FS_LOCKED)
+            listing->held[listing->count++] =
+                (struct fs_held_lock){fs_shim->sync->lock_name(w->window, rank),
+                                      fs_target(&w->targets, rank)->mode == FS_EXCLUSIVE};
 }
 
 static int list_held(struct fs_held_lock *held, int most)

@@ -15,9 +15,9 @@ static int check_assertion(const struct fs_win *w, const char *call, int asserti
 
 /* A remote lock waits for its first operation and its unlock, to share their round trip. Not if
  * loads and stores may follow. */
-static bool is_worth_deferring(const struct fs_win *w, int rank)
+static bool is_worth_deferring(struct fs_win *w, int rank)
 {
-    return !w->target[rank].mapped && fs_shim->sync->lock_is_remote(w->window, rank);
+    return !fs_target(&w->targets, rank)->mapped && fs_shim->sync->lock_is_remote(w->window, rank);
 }
 
 /* Comes before each new lock. One that is only asserted waits for nobody, and so cannot deadlock
@@ -42,7 +42,7 @@ static int lock(struct fs_win *w, const char *call, int type, int rank, int asse
     const int status = check_assertion(w, call, assertion);
     if (status != MPI_SUCCESS)
         return status;
-    struct fs_target *target = &w->target[rank];
+    struct fs_target *target = fs_target(&w->targets, rank);
     keep_order(assertion);
     uint8_t closed = FS_CLOSED;
     if (!atomic_compare_exchange_strong(&target->access, &closed, FS_CHANGING))
@@ -70,7 +70,7 @@ static int unlock(struct fs_win *w, const char *call, int rank)
         w->null_locks -= rank == MPI_PROC_NULL && w->null_locks > 0;
         return fs_rank_error(w, call, rank);
     }
-    struct fs_target *target = &w->target[rank];
+    struct fs_target *target = fs_target(&w->targets, rank);
     if (w->locked_all || w->started || target->access == FS_CLOSED)
         return fs_win_error(w, call, MPI_ERR_RMA_SYNC, "MPI_Win_lock has not locked rank %d", rank);
     /* Locking hand over hand, a program holds the next lock before it lets go of the last. */
@@ -98,16 +98,14 @@ static int lock_all(struct fs_win *w, const char *call, int assertion)
     if (w->locks > 0)
         return fs_win_error(w, call, MPI_ERR_RMA_SYNC, "an epoch of MPI_Win_lock is still open");
     keep_order(assertion);
-    const int first = w->any_mapped ? 0 : w->window->rank;
-    const int end = w->any_mapped ? w->window->size : first + 1;
     int locked = 0;
-    for (int rank = first; rank < end && !assertion; rank++) {
-        if (!w->target[rank].mapped)
-            continue;
-        w->target[rank].mode = FS_SHARED;
-        fs_shim->sync->lock(w->window, rank, FS_SHARED, NULL, false);
-        w->target[rank].access = FS_LOCKED;
-        locked++;
+    for (const struct fs_mapped_rank *mapped = w->targets.mapped; mapped && !assertion;
+         mapped = mapped->next, locked++) {
+        struct fs_target *target = fs_target(&w->targets, mapped->rank);
+        target->mode = FS_SHARED;
+        fs_shim->sync->lock(w->window, mapped->rank, FS_SHARED, NULL, false);
+        fs_targets_note_locked(&w->targets, mapped->rank);
+        target->access = FS_LOCKED;
     }
     if (!assertion && locked < w->window->size) {
         fs_deferred_lock_set(w, FS_ALL_RANKS, ++w->lock_all_epoch);
@@ -137,11 +135,11 @@ static int unlock_all(struct fs_win *w, const char *call)
     if (!drop_lazy_locks(w))
         fs_shim->await(drop_lazy_locks, w,
                        (struct fs_awaited){"another thread's lock", -1, w->window->number});
-    for (int rank = 0; rank < w->window->size && !w->open_to_all; rank++) {
-        if (w->target[rank].access == FS_LOCKED) {
-            fs_shim->sync->unlock(w->window, rank, w->target[rank].mode);
-            w->target[rank].access = FS_CLOSED;
-        }
+    for (int rank = atomic_exchange(&w->targets.last_locked, -1); rank >= 0;) {
+        struct fs_target *target = fs_target(&w->targets, rank);
+        fs_shim->sync->unlock(w->window, rank, target->mode);
+        target->access = FS_CLOSED;
+        rank = target->next_locked;
     }
     fs_shim->backend.flush(FS_ALL_PEERS);
     w->locked_all = w->open_to_all = false;
@@ -162,7 +160,7 @@ static int flush(struct fs_win *w, const char *call, int rank, bool remotely)
     if (!fs_is_rank(w, rank))
         return fs_rank_error(w, call, rank);
     if (!w->locked_all) {
-        if (w->started || w->target[rank].access == FS_CLOSED)
+        if (w->started || fs_target_access(&w->targets, rank) == FS_CLOSED)
             return fs_win_error(w, call, MPI_ERR_RMA_SYNC, "rank %d is not locked", rank);
         fs_access_acquire_deferred_rank();
         fs_access_open(w, rank);

@@ -119,6 +119,41 @@ static struct extent *find_room(int64_t size, int64_t alignment)
     return is_free(extent) && fits(extent, size, alignment) ? extent : NULL;
 }
 
+struct neighbour {
+    const struct extent *larger; /* null to find the largest */
+    struct extent *best;
+};
+
+/* Like note_fit, for the free extent that comes just before another in its tree. */
+static int note_smaller(const void *key, const void *element)
+{
+    struct neighbour *search = (struct neighbour *)key;
+    if (search->larger && by_capacity(element, search->larger) >= 0)
+        return -1;
+    search->best = (struct extent *)element;
+    return 1;
+}
+
+/* It looks only at the largest free extents, which bounds the time. Those are the ones that matter:
+ * passing over a small one wastes little of the arena. */
+static struct extent *find_room_from(int64_t address, int64_t size, int64_t alignment)
+{
+    enum { CANDIDATES = 32 };
+    struct extent *lowest = NULL;
+    struct neighbour search = {NULL, NULL};
+    for (int i = 0; i < CANDIDATES; i++) {
+        search = (struct neighbour){search.best, NULL};
+        tfind(&search, &free_extents, note_smaller);
+        struct extent *extent = search.best;
+        if (!extent || capacity(extent) < size)
+            break;
+        if (size <= extent->end - round_up(fs_max(extent->start, address), alignment) &&
+            (!lowest || extent->start < lowest->start))
+            lowest = extent;
+    }
+    return lowest;
+}
+
 static struct extent *new_extent(int64_t start, int64_t end)
 {
     struct extent *extent = fs_realloc(NULL, 1, sizeof *extent);
@@ -135,12 +170,9 @@ static struct extent *split(struct extent *lower, int64_t at)
     return upper;
 }
 
-static void *take(int64_t size, int64_t alignment, enum source source)
+static void *take(struct extent *block, int64_t start, int64_t size, enum source source)
 {
-    struct extent *block = running ? find_room(size, alignment) : NULL;
-    if (!block)
-        return NULL;
-    const int64_t start = round_up(block->start, alignment), end = start + round_up(size, LINE);
+    const int64_t end = start + round_up(size, LINE);
     fs_assert(is_free(block) && end <= block->end);
     tdelete(block, &free_extents, by_capacity);
     if (block->start < start) {
@@ -227,10 +259,34 @@ static int64_t alignment_for(int64_t size, int64_t asked)
 
 static void *allocate(int64_t size, int64_t alignment, enum source source)
 {
+    alignment = alignment_for(size, alignment);
+    size = fs_max(size, 1);
     lock_arena();
-    void *memory = take(fs_max(size, 1), alignment_for(size, alignment), source);
+    struct extent *room = running ? find_room(size, alignment) : NULL;
+    void *memory = room ? take(room, round_up(room->start, alignment), size, source) : NULL;
     unlock_arena();
     return memory;
+}
+
+void *fs_arena_allocate_from(int64_t address, int64_t size, int64_t alignment, bool first_in_fork)
+{
+    alignment = alignment_for(size, alignment);
+    lock_arena();
+    struct extent *room = running ? find_room_from(address, size, alignment) : NULL;
+    void *memory = room ? take(room, round_up(fs_max(room->start, address), alignment), size,
+                               first_in_fork ? FROM_ARENA_ALLOCATE : FROM_MEMORY_ALLOCATE)
+                        : NULL;
+    unlock_arena();
+    return memory;
+}
+
+void *fs_arena_top(void)
+{
+    lock_arena();
+    const struct extent *last = running ? TAILQ_LAST(&extents, extents) : NULL;
+    void *top = last ? (void *)(is_free(last) ? last->start : last->end) : NULL;
+    unlock_arena();
+    return top;
 }
 
 void *fs_arena_allocate(int64_t size, int64_t alignment)

@@ -12,6 +12,11 @@ bool fs_arena_stop(void);
 
 /* Null if the arena has no room. `alignment` is a power of two, or 0. */
 void *fs_arena_allocate(int64_t size, int64_t alignment);
+/* The same, but as low as it fits at or beyond an address. Unless `first_in_fork` the block counts
+ * as one from fs_memory_allocate; see fs_arena_visit. */
+void *fs_arena_allocate_from(int64_t address, int64_t size, int64_t alignment, bool first_in_fork);
+/* The end of the highest block in use; null if there is no arena. */
+void *fs_arena_top(void);
 /* False if the arena did not give out this pointer. */
 bool fs_arena_release(void *memory);
 

@@ -11,15 +11,32 @@ enum fs_path {
     FS_PATH_REMOTE,  /* messages on the wire */
 };
 
-/* `own` is final before the window is exposed, which can be before the members have met: a peer's
- * first message may overtake the end of the creation here. */
+/* This rank's part of a window. */
+struct fs_own_part {
+    int64_t base, size;
+    int64_t control;   /* the place of the control block in the arena, or -1 */
+    uint32_t key;      /* the window's name on the wire */
+    enum fs_path path; /* by which node-mates reach it */
+    bool unchecked;    /* see FS_UNCHECKED */
+};
+
+/* `own` is final before the members have met: a peer's first message may overtake the end of the
+ * creation here. */
 struct fs_engine_window {
     struct fs_window common;
-    struct fs_member own;
     struct fs_control *control; /* null without epochs */
+    char *const *maps;          /* as in struct fs_window_spec */
     bool may_overtake;          /* a mate's other windows may be reached by messages */
-    /* For RDMA, two search trees: what is registered here, and the keys of other members. */
-    void *registrations, *keys;
+    bool table_is_shared;       /* see node/shared_table.h */
+    bool has_members;           /* the poller may read `common.members` */
+    struct fs_own_part own;
+    char *table;                   /* the members' cells, or null */
+    void *block;                   /* what was allocated for the data, or null */
+    int64_t padding;               /* the bytes of that beyond the part's size */
+    struct fs_engine_window *next; /* in remote/exposure.c's table */
+    /* Search trees. For RDMA, what is registered here and the keys of other members; and the
+     * FS_SIGNAL_POST signals that have come by message. */
+    void *registrations, *keys, *posts;
 };
 
 static inline struct fs_engine_window *fs_engine_window(struct fs_window *window)
@@ -27,19 +44,61 @@ static inline struct fs_engine_window *fs_engine_window(struct fs_window *window
     return (struct fs_engine_window *)window;
 }
 
+static inline enum fs_path fs_path_to_mate(bool is_mapped)
+{
+    return is_mapped ? FS_PATH_SHARED : fs_node.cross_memory ? FS_PATH_PRIVATE : FS_PATH_REMOTE;
+}
+
+/* How a member is reached from here. */
+struct fs_member {
+    enum fs_path path;
+    int mate; /* its place on our node, or -1 */
+    /* The rest is only for a path other than FS_PATH_REMOTE. */
+    char *base;                 /* in its own address space */
+    char *map;                  /* where that is in ours, for FS_PATH_SHARED */
+    struct fs_control *control; /* null without epochs */
+};
+
+/* Nothing is stored for this. A node-mate says where its part is in its control block, and without
+ * epochs the part is in the mate's arena exactly if its address says so. */
+static inline __attribute__((always_inline)) struct fs_member
+fs_member(const struct fs_window *common, int rank)
+{
+    const struct fs_engine_window *window = (const struct fs_engine_window *)common;
+    if (rank == common->rank)
+        return (struct fs_member){FS_PATH_SHARED, fs_node.mate, common->base, common->base,
+                                  window->control};
+    const struct fs_home home = common->homes[fs_member_peer(common, rank)];
+    struct fs_member member = {.path = FS_PATH_REMOTE, .mate = home.mate};
+    if (home.mate < 0)
+        return member;
+    char *arena = (char *)fs_node_arena(home.mate);
+    int64_t place;
+    if (window->control) {
+        const int64_t control = fs_member_field(common, FS_CONTROL, rank);
+        if (control < 0)
+            return member;
+        member.control = (struct fs_control *)(arena + control);
+        member.path = fs_path_to_mate(member.control->is_mapped);
+        place = member.control->base - (int64_t)home.arena;
+    } else {
+        place = fs_member_field(common, FS_PLACE, rank);
+        member.path = fs_path_to_mate((uint64_t)place < (uint64_t)fs_node.span);
+    }
+    member.base = fs_at((void *)(uintptr_t)home.arena, place);
+    member.map = window->maps ? window->maps[rank] : fs_at(arena, place);
+    return member;
+}
+
+static inline uint32_t fs_member_key(const struct fs_window *window, int rank)
+{
+    return (uint32_t)fs_member_field(window, FS_KEY, rank);
+}
+
 /* No two live windows have the same key at one member. */
 static inline struct fs_resource fs_lock_name(const struct fs_window *window, int rank)
 {
-    return (struct fs_resource){window->member[rank].key, window->member[rank].peer, -1};
-}
-
-/* For a member whose path is not FS_PATH_REMOTE. */
-static inline struct fs_control *fs_control_of(struct fs_window *window, int rank)
-{
-    const struct fs_member *member = &window->member[rank];
-    if (rank == window->rank)
-        return fs_engine_window(window)->control;
-    return (struct fs_control *)((char *)fs_node_arena(member->mate) + member->control);
+    return (struct fs_resource){fs_member_key(window, rank), fs_member_peer(window, rank), -1};
 }
 
 #endif

@@ -8,6 +8,7 @@
 
 #include "mpi_shim/engine/memory/segment.h"
 #include "mpi_shim/engine/sync/futex.h"
+#include "mpi_shim/window.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -18,6 +19,9 @@
 enum { FS_STRIPE_BYTES = 64 << 10, FS_STRIPE_LOCKS = 256 };
 
 enum { FS_MAILBOX_BYTES = 80 << 10, FS_OFFLOAD_BYTES = 128 };
+
+/* One part in this many of an arena may be padding; see engine/placement.c. */
+enum { FS_PADDING_SHARE = 8 };
 
 /* The start of each arena. */
 struct fs_arena_header {
@@ -34,17 +38,15 @@ struct fs_node {
     char *arenas;
     int64_t span; /* of one arena; 0 if there are none */
     int size, mate;
-    int *peers;        /* of the mates, ascending */
-    bool addressable;  /* arenas are at the same address in all mates, and are not cut short */
-    bool cross_memory; /* mates may read and write each other's private memory */
+    int *peers;            /* of the mates, ascending */
+    struct fs_home *homes; /* of all peers */
+    bool addressable;      /* arenas are at the same address in all mates, and are not cut short */
+    bool cross_memory;     /* mates may read and write each other's private memory */
     /* What holds the arenas, for as long as they are mapped. */
     struct fs_segment segment;
 };
 
 extern struct fs_node fs_node;
-
-/* -1 for a peer on another node. */
-int fs_node_mate_of(int peer);
 
 /* Moves a state word in an arena's header. Reading it first lets a rank poll the word
  * without taking its cache line away from the others. */

@@ -4,6 +4,7 @@
 #include "mpi_shim/engine/memory/arena.h"
 #include "mpi_shim/engine/memory/fork.h"
 #include "mpi_shim/engine/memory/node_map.h"
+#include "mpi_shim/engine/node/shared_table.h"
 #include "mpi_shim/runtime/job.h"
 #include "mpi_shim/runtime/log.h"
 #include "mpi_shim/runtime/report.h"
@@ -39,8 +40,10 @@ static int64_t wanted_span(int mates)
     struct rlimit space, file;
     getrlimit(RLIMIT_AS, &space);
     getrlimit(RLIMIT_FSIZE, &file);
-    return fs_min(full_span(mates), fs_min((int64_t)(space.rlim_cur / 4 / mates),
-                                           (int64_t)(file.rlim_cur / mates) - GRANULE));
+    const int64_t full = full_span(mates);
+    const int64_t padded = fs_min(full + full / (FS_PADDING_SHARE - 1), MOST_SPACE / mates);
+    return fs_min(padded, fs_min((int64_t)(space.rlim_cur / 4 / mates),
+                                 (int64_t)(file.rlim_cur / mates) - GRANULE));
 }
 
 /* Collective. The first member creates the segment and the others open it. All get it, or none. */
@@ -97,6 +100,15 @@ static bool can_use_cma(void)
            peer == next->peer;
 }
 
+static void find_homes(void)
+{
+    const struct fs_home own = {fs_node.size > 1 ? (uintptr_t)fs_node_arena(fs_node.mate) : 0, -1};
+    fs_node.homes = fs_calloc(fs_job.size, sizeof own);
+    PMPI_Allgather(&own, sizeof own, MPI_BYTE, fs_node.homes, sizeof own, MPI_BYTE, fs_job.comm);
+    for (int mate = 0; mate < fs_node.size; mate++)
+        fs_node.homes[fs_node.peers[mate]].mate = mate;
+}
+
 void fs_node_start(void)
 {
     MPI_Comm comm = fs_job.node_comm;
@@ -118,6 +130,7 @@ void fs_node_start(void)
     atomic_thread_fence(memory_order_seq_cst);
     fs_node.peers = fs_calloc(fs_node.size, sizeof *fs_node.peers);
     PMPI_Allgather(&fs_job.rank, 1, MPI_INT, fs_node.peers, 1, MPI_INT, comm);
+    find_homes();
     if (fs_node.size == 1)
         return;
     fs_arena_start((char *)(mine + 1), fs_node.span - (int64_t)sizeof *mine);
@@ -130,6 +143,7 @@ void fs_node_start(void)
 
 void fs_node_stop(void)
 {
+    fs_shared_tables_collect();
     /* A program may go on using memory that it never freed. */
     const bool in_use = fs_arena_stop();
     if (!in_use && fs_node.segment.address) {
@@ -138,4 +152,5 @@ void fs_node_stop(void)
         fs_node.segment.address = NULL;
     }
     free(fs_node.peers);
+    free(fs_node.homes);
 }

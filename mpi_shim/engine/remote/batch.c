@@ -1,27 +1,21 @@
-/* Encodes strips and records into batches, and charges each batch to its peer. */
+/* Encodes strips and records into batches, each as large as its peer's credit allows. */
 #include "mpi_shim/engine/remote/batch.h"
 
+#include "mpi_shim/engine/remote/credit.h"
 #include "mpi_shim/runtime/clock.h"
 #include "mpi_shim/runtime/debug.h"
 #include "mpi_shim/runtime/settings.h"
 
 #include <string.h>
 
-/* A batch is charged for its bytes, for the results that it asks for, and this much for being a
- * message at all. */
-enum { MESSAGE_CHARGE = 1024 };
 /* A row is split between batches only if this much of it fits; an empty batch always has more. */
 enum { LEAST_PIECE = 128 };
-
-static int64_t credit;
-
-void fs_batch_set_credit(int64_t bytes) { credit = bytes; }
 
 static bool open_batch(struct fs_peer *peer)
 {
     if (peer->batch)
         return true;
-    if (peer->charge - peer->acknowledged.charge >= credit || !fs_buffer_is_available(FS_BATCHES))
+    if (!(peer->batch_room = fs_credit_room(peer)) || !fs_buffer_is_available(FS_BATCHES))
         return false;
     peer->batch = fs_buffer_take(FS_BATCHES, peer->id);
     peer->batch->used = sizeof(struct fs_wire_header);
@@ -30,16 +24,10 @@ static bool open_batch(struct fs_peer *peer)
     return true;
 }
 
-bool fs_batch_send(struct fs_peer *peer, bool wants_reply)
+static void close_batch(struct fs_peer *peer, bool is_full, bool wants_reply)
 {
-    if (!open_batch(peer))
-        return false;
-    peer->charge += peer->batch->used + peer->batch_results + MESSAGE_CHARGE;
-    /* Ask for a reply whenever half the credit has been used since the last request. An origin that
-     * has run out of credit is then always owed one. */
-    wants_reply |= peer->batch_results > 0 || 2 * (peer->charge - peer->asked.charge) >= credit;
-    const struct fs_wire_header header = {peer->encoded, peer->charge, wants_reply};
-    if (wants_reply) {
+    const struct fs_wire_header header = fs_credit_charge(peer, is_full, wants_reply);
+    if (header.wants_reply) {
         peer->asked = header;
         fs_progress_take_over();
     }
@@ -49,6 +37,13 @@ bool fs_batch_send(struct fs_peer *peer, bool wants_reply)
     memcpy(peer->batch->data, &header, sizeof header);
     fs_wire_send(peer->batch);
     peer->batch = NULL;
+}
+
+bool fs_batch_send(struct fs_peer *peer, bool wants_reply)
+{
+    if (!open_batch(peer))
+        return false;
+    close_batch(peer, false, wants_reply);
     return true;
 }
 
@@ -61,8 +56,8 @@ static char *extend(struct fs_buffer *batch, int64_t bytes)
 
 bool fs_batch_add_record(struct fs_peer *peer, const struct fs_wire_record *record)
 {
-    if (peer->batch && peer->batch->used + (int64_t)sizeof *record > fs_buffer_bytes)
-        fs_batch_send(peer, false);
+    if (peer->batch && peer->batch->used + (int64_t)sizeof *record > peer->batch_room)
+        close_batch(peer, true, false);
     if (!open_batch(peer))
         return false;
     memcpy(extend(peer->batch, sizeof *record), record, sizeof *record);
@@ -72,7 +67,8 @@ bool fs_batch_add_record(struct fs_peer *peer, const struct fs_wire_record *reco
 bool fs_batch_append_run(struct fs_peer *peer, struct fs_wire_record record, const void *source)
 {
     struct fs_buffer *batch = peer->batch;
-    if (!batch || batch->used + (int64_t)sizeof record + record.run > fs_eager_bytes)
+    if (!batch || batch->used + (int64_t)sizeof record + record.run >
+                      fs_min(fs_eager_bytes, peer->batch_room))
         return false;
     struct fs_wire_record *added =
         (struct fs_wire_record *)extend(batch, (int64_t)sizeof record + record.run);
@@ -85,8 +81,9 @@ bool fs_batch_append_run(struct fs_peer *peer, struct fs_wire_record record, con
 static bool fit(const struct fs_peer *peer, const struct fs_encoder *encoder,
                 struct fs_strip *strip)
 {
-    const int64_t room = encoder->limit - peer->batch->used - (int64_t)sizeof encoder->record -
-                         (int64_t)sizeof(int64_t) - FS_LARGEST_ELEMENT;
+    const int64_t room = fs_min(encoder->limit, peer->batch_room) - peer->batch->used -
+                         (int64_t)sizeof encoder->record - (int64_t)sizeof(int64_t) -
+                         FS_LARGEST_ELEMENT;
     int64_t bytes = encoder->has_source ? room : INT64_MAX;
     if (fs_has_result(encoder->record.kind)) {
         const int64_t framing = sizeof(struct fs_wire_header) + sizeof(struct fs_wire_answer);
@@ -146,7 +143,7 @@ bool fs_batch_add_strips(struct fs_peer *peer, struct fs_encoder *encoder)
             add_strip(peer, encoder, &strip);
             fs_cursor_pass(&encoder->target, strip.run, strip.count);
         } else {
-            fs_batch_send(peer, false);
+            close_batch(peer, true, false);
             /* A large message moves only while its sender makes progress. */
             fs_wire->progress();
         }

@@ -15,8 +15,6 @@ struct fs_encoder {
     int64_t limit; /* the size of message that suits it */
 };
 
-void fs_batch_set_credit(int64_t bytes);
-
 /* Adds a record of one run, with its bytes, if the open batch stays an eager message. */
 bool fs_batch_append_run(struct fs_peer *peer, struct fs_wire_record record, const void *source);
 

@@ -3,6 +3,7 @@
 
 #include "mpi_shim/engine/remote/fetch.h"
 #include "mpi_shim/engine/remote/send.h"
+#include "mpi_shim/runtime/report.h"
 
 static LIST_HEAD(, fs_peer) dirty;
 static atomic_bool any_dirty;
@@ -18,6 +19,14 @@ void fs_completion_owe(struct fs_peer *peer, fs_ticket ticket)
     atomic_store_explicit(&any_dirty, true, memory_order_release);
 }
 
+void fs_completion_forget(struct fs_peer *peer)
+{
+    if (peer->dirty)
+        LIST_REMOVE(peer, dirty_link);
+    peer->dirty = false;
+    atomic_store_explicit(&any_dirty, !LIST_EMPTY(&dirty), memory_order_release);
+}
+
 /* Results come before the acknowledgement of the batch that asked for them, but a bulk message may
  * be acknowledged before its own end has seen it finish. */
 static bool is_complete(const struct fs_peer *peer, fs_ticket ticket, bool remote)
@@ -29,21 +38,30 @@ static bool is_complete(const struct fs_peer *peer, fs_ticket ticket, bool remot
 /* The next peer that the goal waits for, after `previous` if that is not null. */
 static struct fs_peer *next_behind(const struct fs_goal *goal, struct fs_peer *previous)
 {
-    if (goal->peer)
-        return previous || is_complete(goal->peer, goal->ticket, goal->remote) ? NULL : goal->peer;
+    if (goal->peer != FS_ALL_PEERS) {
+        struct fs_peer *peer = previous ? NULL : fs_peer_if_known(goal->peer);
+        return peer && !is_complete(peer, goal->ticket, goal->remote) ? peer : NULL;
+    }
     for (struct fs_peer *peer = previous ? LIST_NEXT(previous, dirty_link) : LIST_FIRST(&dirty),
                         *next;
          peer; peer = next) {
         next = LIST_NEXT(peer, dirty_link);
         if (!is_complete(peer, goal->ticket, goal->remote))
             return peer;
-        if (is_complete(peer, peer->to_flush, true)) {
-            LIST_REMOVE(peer, dirty_link);
-            peer->dirty = false;
-            atomic_store_explicit(&any_dirty, !LIST_EMPTY(&dirty), memory_order_release);
-        }
+        if (is_complete(peer, peer->to_flush, true))
+            fs_completion_forget(peer);
     }
     return NULL;
+}
+
+int *fs_completion_list(int *count)
+{
+    const struct fs_goal everything = {FS_ALL_PEERS, FS_LATEST - 1, .remote = true};
+    int *peers = fs_realloc(NULL, fs_peers_count(), sizeof *peers);
+    *count = 0;
+    for (struct fs_peer *peer = NULL; (peer = next_behind(&everything, peer));)
+        peers[(*count)++] = peer->id;
+    return peers;
 }
 
 bool fs_completion_pursue(struct fs_goal *goal)

@@ -5,9 +5,9 @@
 
 #include "mpi_shim/engine/remote/peer.h"
 
-/* Everything up to a ticket complete, locally or remotely, at one peer or (if null) at all. */
+/* Everything up to a ticket complete, locally or remotely, at one peer or at FS_ALL_PEERS. */
 struct fs_goal {
-    struct fs_peer *peer;
+    int peer;
     fs_ticket ticket;
     bool remote;
     struct fs_awaited awaited; /* set by fs_completion_pursue */
@@ -17,6 +17,10 @@ struct fs_goal {
 bool fs_completion_is_clean(void);
 /* Notes that a flush has to see this ticket acknowledged. */
 void fs_completion_owe(struct fs_peer *peer, fs_ticket ticket);
+/* For a peer that has acknowledged everything. */
+void fs_completion_forget(struct fs_peer *peer);
+/* As `unflushed` in struct fs_backend. */
+int *fs_completion_list(int *count);
 /* Sends what the goal depends on, and returns false once it is reached. Other threads' transfers
  * can add to that, so a waiter keeps calling. */
 bool fs_completion_pursue(struct fs_goal *goal);

@@ -1,10 +1,12 @@
 /* Starts and stops the wire, and polls it together with both sides of every stream. */
 #include "mpi_shim/engine/remote/driver.h"
 
-#include "mpi_shim/engine/remote/batch.h"
+#include "mpi_shim/engine/remote/credit.h"
 #include "mpi_shim/engine/remote/exposure.h"
 #include "mpi_shim/engine/remote/fetch.h"
+#include "mpi_shim/engine/remote/idle_peers.h"
 #include "mpi_shim/engine/remote/keys.h"
+#include "mpi_shim/engine/remote/posts.h"
 #include "mpi_shim/engine/remote/registry.h"
 #include "mpi_shim/engine/remote/send.h"
 #include "mpi_shim/engine/remote/serve.h"
@@ -13,15 +15,13 @@
 #include "mpi_shim/runtime/report.h"
 #include "mpi_shim/runtime/settings.h"
 
-/* By default, all peers together can have about this much on its way to one target. */
-enum { ALL_CREDIT = 16 << 20, LEAST_CREDIT = 4 << 10, MOST_CREDITS = 4 };
-
 struct fs_latch fs_driver_latch;
 atomic_bool fs_driver_is_active;
 
 static const struct fs_wire *wire;
 static bool joins_late; /* UCX is opened only when a window needs it */
 static int progress_mode;
+static int delivered; /* by the current poll */
 static bool served;   /* the current poll has applied a batch */
 static bool was_busy; /* the last poll may have made more work possible */
 
@@ -34,6 +34,7 @@ static bool deliver(enum fs_lane lane, int id, const char *message, int64_t byte
         fs_die("a message from rank %d is malformed or names a window that is gone; check that all "
                "ranks run the same Farside and free windows together",
                id);
+    delivered++;
     served |= lane == FS_BATCHES;
     return true;
 }
@@ -44,10 +45,12 @@ static enum fs_activity poll(void)
         return FS_IDLE;
     fs_lock_order_enter(FS_STREAM_LOCK);
     served = false;
+    delivered = 0;
     const bool advanced = fs_wire->progress();
     bool busy = served;
     busy |= fs_serve_deferred();
     busy |= fs_send_advance_all();
+    fs_idle_peers_drop(delivered);
     was_busy = busy;
     fs_driver_unlock();
     if (busy)
@@ -81,10 +84,10 @@ void fs_driver_unlock_and_leave(void)
         fs_progress_remind();
 }
 
-void fs_driver_start(int progress)
+void fs_driver_start(const struct fs_wire *chosen, int progress)
 {
     progress_mode = progress;
-    wire = fs_job.wire_sleeps ? &fs_ucx_wire : &fs_mpi_wire;
+    wire = chosen;
     joins_late = fs_job.wire_sleeps && !fs_ucx_transports();
     fs_wire_sent = (struct fs_wire_totals){0};
     fs_peers_start(fs_job.size);
@@ -93,10 +96,7 @@ void fs_driver_start(int progress)
 static void start_wire(void)
 {
     fs_wire_start(wire, deliver);
-    const int64_t unit = fs_settings.buffer_size;
-    const int64_t fair =
-        fs_min(fs_max(ALL_CREDIT / fs_job.size, LEAST_CREDIT), MOST_CREDITS * unit);
-    fs_batch_set_credit(fs_settings.credits == FS_AUTO ? fair : fs_settings.credits * unit);
+    fs_credit_start(fs_job.size);
     fs_driver_is_active = true;
 }
 
@@ -144,6 +144,7 @@ void fs_driver_stop(void)
     /* A program need not free its windows. */
     fs_exposed_visit(fs_keys_drop_window);
     fs_exposed_visit(fs_registry_drop_window);
+    fs_exposed_visit(fs_posts_drop_window);
     if (atomic_exchange(&fs_driver_is_active, false) || fs_ucx_transports())
         fs_wire_stop();
     fs_serve_stop();

@@ -3,12 +3,13 @@
 #define FARSIDE_ENGINE_REMOTE_DRIVER_H
 
 #include "mpi_shim/engine/sync/latch.h"
+#include "mpi_shim/engine/wire/wire.h"
 #include "mpi_shim/runtime/lock_order.h"
 
 #include <mpi.h>
 
 /* `progress` is an FS_PROGRESS_ mode. */
-void fs_driver_start(int progress);
+void fs_driver_start(const struct fs_wire *chosen, int progress);
 /* Brings buffers and the thread, for a window that needs them. Collective over its `comm`. */
 void fs_driver_activate(MPI_Comm comm);
 /* Collective over the job, once this rank awaits no reply. */

@@ -1,62 +1,93 @@
-/* A key is a slot and, above it, a count of the slot's uses, so that a stale key finds nothing. */
+/* Keys count upwards, so that a stale one finds nothing, and the members of a window can agree on
+ * the highest that any of them proposes. They are kept in a hash table with chains. */
 #include "mpi_shim/engine/remote/exposure.h"
 
 #include "mpi_shim/runtime/report.h"
 
-static struct slot {
-    struct fs_engine_window *window;
-    uint32_t key;
-    int next_free;
-} * slots;
-static int count, capacity, first_free = -1;
+#include <stdlib.h>
 
-bool fs_expose(struct fs_engine_window *window)
+static struct fs_engine_window **chains;
+static uint32_t capacity, count; /* the first is 0 or a power of two */
+static uint32_t next_key = 1;
+
+static struct fs_engine_window **chain_of(uint32_t key)
 {
-    if (first_free < 0) {
-        if (count == FS_MAX_WINDOWS)
-            return false;
-        if (count == capacity)
-            slots = fs_realloc(slots, capacity += capacity + 16, sizeof *slots);
-        slots[count] = (struct slot){.key = count, .next_free = -1};
-        first_free = count++;
-    }
-    struct slot *slot = &slots[first_free];
-    first_free = slot->next_free;
-    slot->window = window;
-    window->own.key = slot->key += FS_MAX_WINDOWS;
-    return true;
+    return &chains[(uint64_t)(key * 0x9e3779b1U) * capacity >> 32];
+}
+
+static void link_in(struct fs_engine_window *window)
+{
+    struct fs_engine_window **chain = chain_of(window->own.key);
+    window->next = *chain;
+    *chain = window;
+}
+
+static void grow(void)
+{
+    struct fs_engine_window **old = chains;
+    const uint32_t old_capacity = capacity;
+    capacity = capacity ? 2 * capacity : 64;
+    chains = fs_calloc(capacity, sizeof(struct fs_engine_window *));
+    for (uint32_t at = 0; at < old_capacity; at++)
+        for (struct fs_engine_window *window; (window = old[at]); link_in(window))
+            old[at] = window->next;
+    free(old);
+}
+
+void fs_expose(struct fs_engine_window *window)
+{
+    if (count++ == capacity)
+        grow();
+    /* After four billion windows the count starts again. */
+    while (fs_exposed(next_key))
+        next_key++;
+    window->own.key = next_key++;
+    link_in(window);
+}
+
+void fs_expose_as(struct fs_engine_window *window, uint32_t wanted)
+{
+    if (wanted == window->own.key)
+        return;
+    fs_withdraw(window);
+    if ((int32_t)(wanted - next_key) > 0)
+        next_key = wanted;
+    fs_expose(window);
 }
 
 void fs_withdraw(struct fs_engine_window *window)
 {
-    const int at = (int)(window->own.key % FS_MAX_WINDOWS);
-    slots[at].window = NULL;
-    slots[at].next_free = first_free;
-    first_free = at;
+    struct fs_engine_window **link = chain_of(window->own.key);
+    while (*link != window)
+        link = &(*link)->next;
+    *link = window->next;
+    count--;
 }
 
 struct fs_engine_window *fs_exposed(uint32_t key)
 {
-    const int at = (int)(key % FS_MAX_WINDOWS);
-    return at < count && slots[at].key == key ? slots[at].window : NULL;
+    struct fs_engine_window *window = capacity ? *chain_of(key) : NULL;
+    while (window && window->own.key != key)
+        window = window->next;
+    return window;
 }
 
 struct fs_window *fs_exposed_at_peer(int peer, uint32_t key, int *rank)
 {
-    for (int at = 0; at < count; at++) {
-        struct fs_window *window = slots[at].window ? &slots[at].window->common : NULL;
-        if (!window || window->memory != FS_DYNAMIC || !window->member)
-            continue;
-        for (*rank = 0; *rank < window->size; ++*rank)
-            if (window->member[*rank].peer == peer && window->member[*rank].key == key)
-                return window;
+    for (uint32_t at = 0; at < capacity; at++) {
+        for (struct fs_engine_window *window = chains[at]; window; window = window->next) {
+            struct fs_window *common = &window->common;
+            if (common->memory == FS_DYNAMIC && window->has_members &&
+                (*rank = fs_member_rank(common, peer)) >= 0 && fs_member_key(common, *rank) == key)
+                return common;
+        }
     }
     return NULL;
 }
 
 void fs_exposed_visit(void (*visit)(struct fs_engine_window *window))
 {
-    for (int at = 0; at < count; at++)
-        if (slots[at].window)
-            visit(slots[at].window);
+    for (uint32_t at = 0; at < capacity; at++)
+        for (struct fs_engine_window *window = chains[at]; window; window = window->next)
+            visit(window);
 }

@@ -4,10 +4,11 @@
 
 #include "mpi_shim/engine/memory/engine_window.h"
 
-enum { FS_MAX_WINDOWS = 1 << 20 };
-
-/* Gives the window its key. False if FS_MAX_WINDOWS are exposed. */
-bool fs_expose(struct fs_engine_window *window);
+/* Gives the window the next key. */
+void fs_expose(struct fs_engine_window *window);
+/* Changes its key to the one that other members want, if this rank has not used that, and otherwise
+ * to the next. */
+void fs_expose_as(struct fs_engine_window *window, uint32_t wanted);
 void fs_withdraw(struct fs_engine_window *window);
 /* Null for a key that is not in use. */
 struct fs_engine_window *fs_exposed(uint32_t key);

@@ -1,6 +1,7 @@
 /* Decodes replies, and stores their results where each fetch asked for them. */
 #include "mpi_shim/engine/remote/fetch.h"
 
+#include "mpi_shim/engine/remote/credit.h"
 #include "mpi_shim/engine/remote/exposure.h"
 #include "mpi_shim/engine/remote/keys.h"
 #include "mpi_shim/runtime/report.h"
@@ -126,9 +127,8 @@ bool fs_fetch_take_reply(struct fs_peer *peer, const char *message, int64_t byte
         if (at > bytes || !take_answer(peer, &answer, payload))
             return false;
     }
-    /* The target hears nothing of transfers that the adapter has carried since its last batch. */
-    const fs_ticket known = peer->acknowledged.ticket;
-    memcpy(&peer->acknowledged, message, sizeof peer->acknowledged);
-    peer->acknowledged.ticket = fs_max(peer->acknowledged.ticket, known);
+    struct fs_wire_header header;
+    memcpy(&header, message, sizeof header);
+    fs_credit_acknowledge(peer, header);
     return true;
 }

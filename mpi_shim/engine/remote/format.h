@@ -14,7 +14,8 @@
 struct fs_wire_header {
     int64_t ticket; /* the last transfer that ends in or before this batch */
     int64_t charge; /* the credit used so far */
-    int64_t wants_reply;
+    int32_t wants_reply;
+    int32_t loan; /* a batch asks for one or keeps it, and a reply gives it; see credit.h */
 };
 
 enum fs_wire_kind {
@@ -42,7 +43,7 @@ enum {
 /* After the stride or the index come the operand of FS_COMPARE_SWAP, and the source's bytes. */
 struct fs_wire_record {
     uint8_t kind, op, element, flags;
-    uint32_t key;   /* the window: its slot at the target, and that slot's generation */
+    uint32_t key;   /* the target's name for the window */
     int64_t offset; /* from the window's base */
     uint32_t run, count;
 };
@@ -62,6 +63,7 @@ enum fs_wire_answer_kind {
 /* The offsets that a key covers, or for which there is none. */
 struct fs_wire_range {
     int64_t start, end;
+    int64_t base; /* the target's address of offset 0 */
 };
 
 struct fs_wire_answer {

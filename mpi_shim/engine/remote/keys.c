@@ -32,7 +32,7 @@ struct fs_key *fs_keys_find(struct fs_peer *peer, struct fs_engine_window *windo
     struct fs_key *key = peer->last_key;
     if (key && key->window == window && key->range.start <= offset && offset < key->range.end)
         return key;
-    if (!(key = overlapping(peer, window, (struct fs_wire_range){offset, offset + 1})))
+    if (!(key = overlapping(peer, window, (struct fs_wire_range){offset, offset + 1, 0})))
         return NULL;
     TAILQ_REMOVE(&by_age, key, age_link);
     TAILQ_INSERT_TAIL(&by_age, key, age_link);
@@ -54,6 +54,7 @@ static void forget(void *element)
     struct fs_key *key = element;
     if (key->peer->last_key == key)
         key->peer->last_key = NULL;
+    key->peer->pins--;
     TAILQ_REMOVE(&by_age, key, age_link);
     count--;
     fs_keys_release(key);
@@ -91,6 +92,7 @@ bool fs_keys_take(struct fs_peer *peer, const char *payload, int64_t bytes)
     if (!tsearch(key, &window->keys, compare))
         fs_die("out of memory for an RDMA key; check `ulimit -v`");
     TAILQ_INSERT_TAIL(&by_age, key, age_link);
+    peer->pins++;
     count++;
     return true;
 }

@@ -51,6 +51,7 @@ bool fs_lock_queue_join(struct fs_peer *peer, struct fs_control *control, enum f
     *waiter =
         (struct waiter){waiters, peer, request, token, .next_telling = fs_now() + telling_gap()};
     waiters = waiter;
+    peer->pins++;
     return false;
 }
 
@@ -67,6 +68,7 @@ bool fs_lock_queue_grant(void)
         }
         fs_reply_add(waiter->peer, FS_WIRE_LATE_GRANT, waiter->token);
         fs_reply_send(waiter->peer);
+        waiter->peer->pins--;
         *link = waiter->next;
         free(waiter);
         any = true;

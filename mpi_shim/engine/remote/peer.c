@@ -7,19 +7,46 @@
 #include <stdlib.h>
 
 static struct fs_peer *_Atomic *peers;
-static int peer_count;
+static TAILQ_HEAD(, fs_peer) by_age = TAILQ_HEAD_INITIALIZER(by_age);
+static int known;
+/* A peer may still repeat the charge from before its state here was dropped. So new state starts
+ * from the highest that has been. */
+static int64_t dropped_charge;
 
 void fs_peers_start(int count)
 {
     peers = fs_calloc(count, sizeof *peers);
-    peer_count = count;
+    dropped_charge = 0;
+}
+
+void fs_peer_free(struct fs_peer *peer)
+{
+    dropped_charge = fs_max(dropped_charge, peer->charge);
+    peers[peer->id] = NULL;
+    TAILQ_REMOVE(&by_age, peer, age_link);
+    known--;
+    free(peer);
 }
 
 void fs_peers_stop(void)
 {
-    for (int id = 0; id < peer_count; id++)
-        free(peers[id]);
+    for (struct fs_peer *peer = TAILQ_FIRST(&by_age), *next; peer; peer = next) {
+        next = TAILQ_NEXT(peer, age_link);
+        fs_peer_free(peer);
+    }
     free((void *)peers);
+}
+
+int fs_peers_count(void) { return known; }
+
+struct fs_peer *fs_peers_rotate(void)
+{
+    struct fs_peer *peer = TAILQ_FIRST(&by_age);
+    if (peer) {
+        TAILQ_REMOVE(&by_age, peer, age_link);
+        TAILQ_INSERT_TAIL(&by_age, peer, age_link);
+    }
+    return peer;
 }
 
 struct fs_peer *fs_peer_if_known(int id) { return peers[id]; }
@@ -34,6 +61,10 @@ struct fs_peer *fs_peer(int id)
         STAILQ_INIT(&peer->queue);
         STAILQ_INIT(&peer->fetches);
         STAILQ_INIT(&peer->in_flight);
+        peer->charge = peer->loan_ended = dropped_charge;
+        peer->asked.charge = peer->acknowledged.charge = dropped_charge;
+        TAILQ_INSERT_TAIL(&by_age, peer, age_link);
+        known++;
         peers[id] = peer;
     }
     return peer;

@@ -1,5 +1,5 @@
 /* What this rank knows of its traffic with one peer. It appears on first use, and is guarded by
- * the stream lock. */
+ * the stream lock. It may be dropped whenever that is free, unless it is pinned or has traffic. */
 #ifndef FARSIDE_ENGINE_REMOTE_PEER_H
 #define FARSIDE_ENGINE_REMOTE_PEER_H
 
@@ -10,6 +10,8 @@
 
 struct fs_peer {
     int id;
+    int pins; /* pointers to it that are kept elsewhere */
+    TAILQ_ENTRY(fs_peer) age_link;
 
     /* As origin. A transfer is queued until it has credit, is then encoded into the open batch,
      * sent, and at last acknowledged. A fetch also awaits its results. */
@@ -18,10 +20,12 @@ struct fs_peer {
     LIST_HEAD(, fs_lock_wait) lock_waits;
     struct fs_buffer *batch;
     int64_t batch_opened, batch_results; /* when, and the bytes that it asks for */
+    int64_t batch_room;
     fs_ticket issued, encoded, sent;
-    fs_ticket to_flush;        /* the last that a flush must see acknowledged */
-    fs_ticket to_send, to_ask; /* what someone wants sent, or acknowledged, without delay */
-    int64_t charge;
+    fs_ticket to_flush;         /* the last that a flush must see acknowledged */
+    fs_ticket to_send, to_ask;  /* what someone wants sent, or acknowledged, without delay */
+    int64_t charge, loan_ended; /* the second is the charge when it last gave up any loan */
+    bool has_loan;
     struct fs_wire_header asked, acknowledged;
     int window; /* of the last issue, with `action`, to explain a wait */
     enum fs_action action;
@@ -37,7 +41,7 @@ struct fs_peer {
     /* As target. */
     struct fs_buffer *reply;
     struct fs_wire_header applied;
-    bool lock_deferred;
+    bool is_borrower, lock_deferred;
     /* While a bulk message is under way: the batch that it completes. */
     bool in_bulk, bulk_done;
     struct fs_wire_header bulk_batch;
@@ -49,5 +53,11 @@ void fs_peers_stop(void);
 struct fs_peer *fs_peer(int id);
 /* Null if there has been no traffic. This one needs no lock. */
 struct fs_peer *fs_peer_if_known(int id);
+
+int fs_peers_count(void);
+/* Each in turn, the oldest first. Null if there is none. */
+struct fs_peer *fs_peers_rotate(void);
+/* For a peer that is on no other list, and has acknowledged everything. */
+void fs_peer_free(struct fs_peer *peer);
 
 #endif

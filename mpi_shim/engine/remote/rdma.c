@@ -46,8 +46,8 @@ static void ask_for_key(struct fs_peer *peer, struct fs_engine_window *window, i
                         int64_t offset)
 {
     const struct fs_wire_record request = {FS_WIRE_KEY_REQUEST,
-                                           .key = window->common.member[rank].key, .offset = offset,
-                                           .run = window->own.key};
+                                           .key = fs_member_key(&window->common, rank),
+                                           .offset = offset, .run = window->own.key};
     if (peer->key_wanted_for || !STAILQ_EMPTY(&peer->queue) || !fs_rdma_is_idle(peer) ||
         !fs_batch_add_record(peer, &request))
         return;
@@ -106,7 +106,7 @@ struct fs_rdma_transfer *fs_rdma_plan(struct fs_peer *peer, struct fs_window *wi
     if (!suits || guarded || !key || !key->handle || high > key->range.end ||
         (transfer->target->size < fs_rdma->threshold && !can_start_now(peer, transfer)))
         return NULL;
-    struct fs_rdma_transfer *made = describe(transfer, window->member[transfer->rank].base, local);
+    struct fs_rdma_transfer *made = describe(transfer, key->range.base, local);
     made->pending.peer = peer->id;
     made->key = key;
     key->users++;

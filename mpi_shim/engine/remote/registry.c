@@ -50,11 +50,11 @@ static struct fs_registration *register_for(struct fs_engine_window *window, int
                                             struct fs_wire_range *range)
 {
     const bool dynamic = window->common.memory == FS_DYNAMIC;
-    *range = (struct fs_wire_range){0, dynamic ? INT64_MAX : window->own.size};
+    *range = (struct fs_wire_range){0, dynamic ? INT64_MAX : window->own.size, window->own.base};
     if (!fs_rdma || (dynamic && fs_settings.progress == FS_PROGRESS_NONE))
         return NULL;
     if (dynamic && !fs_regions_find(window->control, offset, &range->start, &range->end)) {
-        *range = (struct fs_wire_range){offset, offset + 1};
+        *range = (struct fs_wire_range){offset, offset + 1, 0};
         return NULL;
     }
     struct fs_registration *known = find(window, range->start);

@@ -223,7 +223,7 @@ bool fs_send_transfer(struct fs_peer *peer, struct fs_window *window,
         .op = transfer->op,
         .element = transfer->element,
         .flags = flags,
-        .key = window->member[transfer->rank].key,
+        .key = fs_member_key(window, transfer->rank),
         .offset = (intptr_t)fs_at((void *)transfer->displacement, target->offset),
         .run = (uint32_t)fs_min(target->size, INT32_MAX),
         .count = 1};

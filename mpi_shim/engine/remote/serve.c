@@ -3,9 +3,11 @@
 
 #include "mpi_shim/engine/memory/cma.h"
 #include "mpi_shim/engine/memory/regions.h"
+#include "mpi_shim/engine/remote/credit.h"
 #include "mpi_shim/engine/remote/exposure.h"
 #include "mpi_shim/engine/remote/keys.h"
 #include "mpi_shim/engine/remote/lock_queue.h"
+#include "mpi_shim/engine/remote/posts.h"
 #include "mpi_shim/engine/remote/registry.h"
 #include "mpi_shim/engine/remote/reply.h"
 #include "mpi_shim/runtime/log.h"
@@ -201,6 +203,9 @@ static bool serve_record(struct fs_peer *peer, struct reader *reader)
         return false;
     const struct fs_wire_record *record = &copy;
     struct fs_engine_window *window = fs_exposed(record->key);
+    /* Guarded records follow their lock directly, so by now they have all come. */
+    if (record->kind == FS_WIRE_UNLOCK && !(record->flags & FS_WIRE_GUARDED))
+        peer->lock_deferred = false;
     /* Nobody waits for some unlocks, so one may come after its window has been freed. */
     if (!window)
         return record->kind == FS_WIRE_UNLOCK;
@@ -221,9 +226,11 @@ static bool serve_record(struct fs_peer *peer, struct reader *reader)
         peer->lock_deferred = !fs_lock_queue_join(peer, window->control, record->op, record->run);
     else if (record->kind == FS_WIRE_UNLOCK && !is_skipped(peer, record))
         fs_lock_release(window->control, record->op, peer->id);
-    else if (record->kind == FS_WIRE_SIGNAL &&
-             record->run < (uint32_t)(FS_SIGNAL_POST + window->common.size))
+    else if (record->kind == FS_WIRE_SIGNAL && record->run < FS_SIGNAL_POST)
         fs_control_signal(window->control, (int)record->run, peer->id);
+    else if (record->kind == FS_WIRE_SIGNAL &&
+             record->run - FS_SIGNAL_POST < (uint32_t)window->common.size)
+        fs_posts_add(window, (int)record->run - FS_SIGNAL_POST);
     else
         return record->kind == FS_WIRE_UNLOCK;
     return true;
@@ -245,6 +252,7 @@ bool fs_serve_batch(struct fs_peer *peer, const char *message, int64_t bytes)
     while (reader.at < reader.end)
         if (!serve_record(peer, &reader))
             return false;
+    header.loan = fs_credit_lend(peer, header.loan);
     if (peer->in_bulk)
         peer->bulk_batch = header;
     else

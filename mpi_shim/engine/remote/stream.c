@@ -6,7 +6,9 @@
 #include "mpi_shim/engine/remote/completion.h"
 #include "mpi_shim/engine/remote/driver.h"
 #include "mpi_shim/engine/remote/fetch.h"
+#include "mpi_shim/engine/remote/idle_peers.h"
 #include "mpi_shim/engine/remote/keys.h"
+#include "mpi_shim/engine/remote/posts.h"
 #include "mpi_shim/engine/remote/registry.h"
 #include "mpi_shim/engine/remote/send.h"
 #include "mpi_shim/runtime/job.h"
@@ -19,11 +21,11 @@ enum { WORTH_A_MESSAGE = 4 << 10 };
 static _Atomic fs_ticket last_ticket;
 static uint32_t last_token;
 
-static bool is_answered(void *argument)
+static bool is_answered(void *id)
 {
-    const struct fs_peer *peer = argument;
     fs_driver_lock();
-    const bool answered = peer->acknowledged.charge >= peer->asked.charge;
+    const struct fs_peer *peer = fs_peer_if_known(*(int *)id);
+    const bool answered = !peer || peer->acknowledged.charge >= peer->asked.charge;
     fs_driver_unlock();
     return answered;
 }
@@ -33,37 +35,42 @@ void fs_stream_stop(void)
     /* Once every rank has had all its records acknowledged, and every reply that it asked for, no
      * message is on its way. */
     fs_driver_lock();
-    for (int id = 0; id < fs_job.size; id++) {
-        struct fs_peer *peer = fs_peer_if_known(id);
-        if (peer)
-            fs_completion_owe(peer, peer->issued);
+    for (int left = fs_peers_count(); left > 0; left--) {
+        struct fs_peer *peer = fs_peers_rotate();
+        fs_completion_owe(peer, peer->issued);
     }
     fs_driver_unlock();
     fs_stream_flush(FS_ALL_PEERS);
     for (int id = 0; id < fs_job.size; id++)
         if (fs_peer_if_known(id))
-            fs_await(is_answered, fs_peer_if_known(id),
-                     (struct fs_awaited){"a last reply", id, -1});
+            fs_await(is_answered, &id, (struct fs_awaited){"a last reply", id, -1});
     fs_driver_stop();
 }
 
-bool fs_stream_expose(struct fs_engine_window *window)
+void fs_stream_expose(struct fs_engine_window *window, const uint32_t *wanted)
 {
     fs_driver_lock();
-    const bool exposed = fs_expose(window);
+    if (wanted)
+        fs_expose_as(window, *wanted);
+    else
+        fs_expose(window);
     fs_driver_unlock();
-    return exposed;
 }
 
-void fs_stream_set_members(struct fs_engine_window *window, struct fs_member *members)
+void fs_stream_publish_members(struct fs_engine_window *window)
 {
     fs_driver_lock();
-    window->common.member = members;
-    if (!members) {
-        fs_withdraw(window);
-        fs_keys_drop_window(window);
-        fs_registry_drop_window(window);
-    }
+    window->has_members = true;
+    fs_driver_unlock();
+}
+
+void fs_stream_withdraw(struct fs_engine_window *window)
+{
+    fs_driver_lock();
+    fs_withdraw(window);
+    fs_keys_drop_window(window);
+    fs_registry_drop_window(window);
+    fs_posts_drop_window(window);
     fs_driver_unlock();
 }
 
@@ -81,13 +88,15 @@ static bool has_drained(void *unused)
 /* Takes the lock. Whatever is issued before it is released is consecutive in the stream. */
 static struct fs_peer *begin_issue(const struct fs_window *window, int rank)
 {
-    const int id = window->member[rank].peer;
+    const int id = fs_member_peer(window, rank);
     fs_driver_lock();
     if (!can_hold_more()) {
         fs_driver_unlock();
         fs_await(has_drained, NULL, (struct fs_awaited){"credit to send", id, window->number});
         fs_driver_lock();
     }
+    if (!fs_peer_if_known(id))
+        fs_idle_peers_drop(1);
     struct fs_peer *peer = fs_peer(id);
     peer->window = window->number;
     return peer;
@@ -129,7 +138,7 @@ static fs_ticket issue_record(struct fs_peer *peer, const struct fs_window *wind
                               struct fs_wire_record record)
 {
     const fs_ticket ticket = next_ticket();
-    record.key = window->member[rank].key;
+    record.key = fs_member_key(window, rank);
     return fs_send_record(peer, &record, ticket) ? FS_DONE : ticket;
 }
 
@@ -175,9 +184,7 @@ static bool set_goal(struct fs_goal *goal, int peer, fs_ticket ticket, bool remo
         (peer == FS_ALL_PEERS ? fs_completion_is_clean() : !fs_peer_if_known(peer)))
         return false;
     fs_driver_lock();
-    *goal = (struct fs_goal){.peer = peer == FS_ALL_PEERS ? NULL : fs_peer(peer),
-                             .ticket = fs_min(ticket, last_ticket),
-                             .remote = remote};
+    *goal = (struct fs_goal){.peer = peer, .ticket = fs_min(ticket, last_ticket), .remote = remote};
     const bool pending = fs_completion_pursue(goal);
     fs_driver_unlock();
     if (!pending)
@@ -209,6 +216,14 @@ void fs_stream_flush(int peer)
     if (set_goal(&goal, peer, FS_LATEST, true))
         fs_await(is_reached, &goal, goal.awaited);
     atomic_thread_fence(memory_order_seq_cst);
+}
+
+int *fs_stream_unflushed(int *count)
+{
+    fs_driver_lock();
+    int *peers = fs_completion_list(count);
+    fs_driver_unlock();
+    return peers;
 }
 
 static bool is_granted(void *wait)
@@ -245,8 +260,9 @@ void fs_stream_lock(struct fs_window *window, int rank, enum fs_lock_mode mode,
     send_issued(peer);
     fs_driver_unlock();
 
-    fs_await_explained(is_granted, explain_lock, &wait,
-                       (struct fs_awaited){"a window lock", peer->id, window->number});
+    fs_await_explained(
+        is_granted, explain_lock, &wait,
+        (struct fs_awaited){"a window lock", fs_member_peer(window, rank), window->number});
     if (wait.state == FS_LOCK_GRANTED_LATE && first)
         fs_stream_transfer(window, first);
     if (wait.state == FS_LOCK_GRANTED_LATE && release)
@@ -272,7 +288,15 @@ void fs_stream_signal(struct fs_window *window, int rank, int counter)
     const fs_ticket ticket =
         issue_record(peer, window, rank, (struct fs_wire_record){FS_WIRE_SIGNAL, .run = counter});
     end_issue(peer, true);
-    fs_stream_wait(peer->id, ticket);
+    fs_stream_wait(fs_member_peer(window, rank), ticket);
+}
+
+bool fs_stream_collect_posts(struct fs_engine_window *window, int rank, int count)
+{
+    fs_driver_lock();
+    const bool collected = fs_posts_collect(window, rank, count);
+    fs_driver_unlock();
+    return collected;
 }
 
 /* Once a holder has acknowledged the revocation, it starts nothing more with that key. */

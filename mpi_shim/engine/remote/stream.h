@@ -9,9 +9,11 @@
 /* Collective over the job. */
 void fs_stream_stop(void);
 
-bool fs_stream_expose(struct fs_engine_window *window);
-/* Publishes a window's members to the poller, or with null withdraws the window. */
-void fs_stream_set_members(struct fs_engine_window *window, struct fs_member *members);
+/* Lets messages name the window. With `wanted`, it is exposed already; see fs_expose_as. */
+void fs_stream_expose(struct fs_engine_window *window, const uint32_t *wanted);
+/* From now on the poller may read the window's members. */
+void fs_stream_publish_members(struct fs_engine_window *window);
+void fs_stream_withdraw(struct fs_engine_window *window);
 
 /* Detaches memory from a dynamic window, and returns once no adapter can reach it. */
 bool fs_stream_detach(struct fs_window *window, const void *base);
@@ -21,10 +23,13 @@ fs_ticket fs_stream_transfer(struct fs_window *window, const struct fs_transfer 
 bool fs_stream_test(int peer, fs_ticket ticket);
 void fs_stream_wait(int peer, fs_ticket ticket);
 void fs_stream_flush(int peer);
+int *fs_stream_unflushed(int *count);
 fs_ticket fs_stream_last_ticket(void);
 void fs_stream_lock(struct fs_window *window, int rank, enum fs_lock_mode mode,
                     const struct fs_transfer *first, bool release);
 void fs_stream_unlock(struct fs_window *window, int rank, enum fs_lock_mode mode);
 void fs_stream_signal(struct fs_window *window, int rank, int counter);
+/* As fs_posts_collect. */
+bool fs_stream_collect_posts(struct fs_engine_window *window, int rank, int count);
 
 #endif

@@ -25,6 +25,11 @@ struct fs_control {
     int64_t regions_address;
     /* For hang reports: the peers that FS_SIGNAL_COMPLETE has counted, in that order. */
     FS_CACHE_ALIGNED atomic_int completers[FS_MOST_COMPLETERS];
+    /* The member's part, for its node-mates. These never change, so they have their own line. */
+    FS_CACHE_ALIGNED int64_t base;
+    uint8_t is_mapped; /* by its node-mates, or it is empty */
+    /* From FS_SIGNAL_POST on they go by mate, not by rank, and count what does not come by message.
+     */
     FS_CACHE_ALIGNED atomic_int counters[];
 };
 
