@@ -37,6 +37,7 @@ libfarside_shim_la_SOURCES += mpi_shim/api/epoch/access.c mpi_shim/api/epoch/acc
 	mpi_shim/api/epoch/deferred_lock.h mpi_shim/api/epoch/passive.c \
 	mpi_shim/api/epoch/explain.c mpi_shim/api/epoch/explain.h \
 	mpi_shim/api/epoch/targets.c mpi_shim/api/epoch/targets.h
+include mpi_shim/api/handle/Makefile.mk
 include mpi_shim/api/timed/Makefile.mk
 libfarside_shim_la_LIBADD = mpi_shim/libcore.la
 libfarside_shim_la_LDFLAGS = -version-info $(LIBRARY_VERSION) $(LIBRARY_RELEASE) \

@@ -2,6 +2,8 @@
 #include "mpi_shim/api/comm.h"
 #include "mpi_shim/api/epoch/access.h"
 #include "mpi_shim/api/epoch/active.h"
+#include "mpi_shim/api/handle/attributes.h"
+#include "mpi_shim/api/handle/error_handlers.h"
 #include "mpi_shim/api/hints.h"
 #include "mpi_shim/api/shared_block.h"
 #include "mpi_shim/api/unused.h"
@@ -97,16 +99,13 @@ static bool create(const struct creation *args, int *status)
         spec.base = w->parts[rank];
         spec.maps = w->parts;
     }
-    if (!failure.cause && fs_carrier_acquire(w) != MPI_SUCCESS)
-        failure = (struct failure){
-            MPI_ERR_OTHER,
-            "the MPI library cannot make the window that carries the handle; free some windows or "
-            "communicators, and with Open MPI do not exclude osc/sm"};
+    if (!failure.cause && !fs_handle_acquire(w))
+        failure = (struct failure){MPI_ERR_OTHER, "33 million windows are live; free some"};
     spec.local_failure = failure.cause != NULL;
     w->window = fs_shim->backend.create(args->comm, &spec);
     if (!w->window) {
         if (!failure.cause) {
-            fs_carrier_release(w);
+            fs_handle_release(w);
             failure = (struct failure){
                 MPI_ERR_NO_MEM, "some rank is out of memory, or was refused for its own reason"};
         }
@@ -158,12 +157,14 @@ static int destroy(struct fs_win *w, const char *call, MPI_Win *handle)
     if (epoch)
         return fs_win_error(w, call, MPI_ERR_RMA_SYNC, "an epoch of %s is still open", epoch);
     fs_win_barrier(w, call);
-    const int status = fs_carrier_release(w);
+    const int status = fs_attributes_delete(w, call);
+    fs_handler_drop(w);
+    fs_handle_release(w);
     fs_shim->backend.destroy(w->window);
     discard(w);
     *handle = MPI_WIN_NULL;
     return status;
 }
 
-FS_ENTRIES(Win_free, (MPI_Win * win), (win), struct fs_win *w = win ? fs_win_of(*win) : NULL, w,
+FS_ENTRIES(Win_free, (MPI_Win * win), (win), struct fs_win *w = win ? fs_win_claim(win) : NULL, w,
            destroy(w, call, win))

@@ -27,8 +27,8 @@
     FS_ENTRIES(name, parameters, arguments, (void)0, serves, result)
 
 /* For a function with a parameter `win`, served if that is one of ours: `w`. */
-#define FS_WINDOW_ENTRY(name, parameters, arguments, result)                      \
-    FS_ENTRIES(name, parameters, arguments, struct fs_win *w = fs_win_of(win), w, \
+#define FS_WINDOW_ENTRY(name, parameters, arguments, result)                          \
+    FS_ENTRIES(name, parameters, arguments, struct fs_win *w = fs_win_claim(&win), w, \
                fs_keep_frame(result))
 
 #endif

@@ -1,6 +1,7 @@
 /* Passes an error to the program's handler, or ends the job with its cause. */
 #include "mpi_shim/api/errors.h"
 
+#include "mpi_shim/api/handle/error_handlers.h"
 #include "mpi_shim/runtime/report.h"
 
 #include <stdarg.h>
@@ -12,7 +13,6 @@ static void die_if_fatal(MPI_Errhandler handler, const char *call, int class, co
 #ifdef MPI_ERRORS_ABORT
     fatal |= handler == MPI_ERRORS_ABORT;
 #endif
-    PMPI_Errhandler_free(&handler);
     if (!fatal)
         return;
     char name[MPI_MAX_ERROR_STRING];
@@ -28,10 +28,8 @@ int fs_win_error(const struct fs_win *w, const char *call, int class, const char
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
-    MPI_Errhandler handler;
-    PMPI_Win_get_errhandler(w->handle, &handler);
-    die_if_fatal(handler, call, class, cause);
-    PMPI_Win_call_errhandler(w->handle, class);
+    die_if_fatal(fs_handler_of(w), call, class, cause);
+    fs_handler_call(w, class);
     return class;
 }
 
@@ -40,6 +38,7 @@ int fs_comm_error(MPI_Comm comm, const char *call, int class, const char *cause)
     MPI_Errhandler handler;
     PMPI_Comm_get_errhandler(comm, &handler);
     die_if_fatal(handler, call, class, cause);
+    PMPI_Errhandler_free(&handler);
     PMPI_Comm_call_errhandler(comm, class);
     return class;
 }
@@ -68,3 +67,18 @@ int fs_fault_error(struct fs_win *w, const char *call)
                         "attached; FARSIDE_RANGE_CHECK=off allows that",
                         address, rank);
 }
+
+static int set_handler(struct fs_win *w, const char *call, MPI_Errhandler handler)
+{
+    if (fs_handler_set(w, handler) != MPI_SUCCESS)
+        return fs_win_error(w, call, MPI_ERR_ARG, "that is not an error handler for windows");
+    return MPI_SUCCESS;
+}
+
+FS_WINDOW_ENTRY(Win_set_errhandler, (MPI_Win win, MPI_Errhandler handler), (win, handler),
+                set_handler(w, call, handler))
+FS_WINDOW_ENTRY(Win_get_errhandler, (MPI_Win win, MPI_Errhandler *handler), (win, handler),
+                handler ? (*handler = fs_handler_get(w), MPI_SUCCESS)
+                        : fs_win_error(w, call, MPI_ERR_ARG, "the place for the result is NULL"))
+FS_WINDOW_ENTRY(Win_call_errhandler, (MPI_Win win, int code), (win, code),
+                (fs_handler_call(w, code), MPI_SUCCESS))

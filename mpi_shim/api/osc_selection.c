@@ -64,7 +64,7 @@ static char *selection_with_sm(const char *selection)
     return NULL;
 }
 
-/* Only osc/sm is sure to make a carrier, and sites on Ethernet select osc/pt2pt alone. The
+/* Only osc/sm is sure to make the proxy, and sites on Ethernet select osc/pt2pt alone. The
  * environment takes precedence over the files, so the amended selection goes there. */
 void fs_allow_osc_sm(void)
 {

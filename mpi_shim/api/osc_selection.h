@@ -1,5 +1,5 @@
-/* Part of the workaround for FS_QUIRK_LONE_WINDOW. Open MPI can make a carrier, which win.h
- * describes, only with its osc/sm component. */
+/* Part of the workaround for FS_QUIRK_LONE_WINDOW. Open MPI can make the proxy, which
+ * handle/proxy.h describes, only with its osc/sm component. */
 #ifndef FARSIDE_API_OSC_SELECTION_H
 #define FARSIDE_API_OSC_SELECTION_H
 

@@ -1,71 +1,7 @@
-/* What a window says about itself, where its carrier would say something else. */
+/* What a window says about its members. */
 #include "mpi_shim/api/epoch/access.h"
-#include "mpi_shim/runtime/abi.h"
 
 #include <limits.h>
-
-/* A predefined attribute as C gives it, and as Fortran does. */
-struct attribute {
-    void *pointer;
-    MPI_Aint value;
-};
-
-static bool find_attribute(struct fs_win *w, int key, struct attribute *found)
-{
-    const int64_t base = (intptr_t)w->window->base;
-    if (key == MPI_WIN_BASE)
-        *found = (struct attribute){(void *)base, base};
-    else if (key == MPI_WIN_SIZE)
-        *found = (struct attribute){&w->size, w->size};
-    else if (key == MPI_WIN_DISP_UNIT)
-        *found = (struct attribute){&w->unit, w->unit};
-    else if (key == MPI_WIN_CREATE_FLAVOR)
-        *found = (struct attribute){&w->flavour, w->flavour};
-    else if (key == MPI_WIN_MODEL)
-        *found = (struct attribute){&w->model, w->model};
-    else
-        return false;
-    return true;
-}
-
-static bool get_attribute(struct fs_win *w, int key, void **value, int *found)
-{
-    struct attribute attribute;
-    if (!w || !value || !found || !find_attribute(w, key, &attribute))
-        return false;
-    *value = attribute.pointer;
-    *found = true;
-    return true;
-}
-
-FS_ENTRY(Win_get_attr, (MPI_Win win, int key, void *value, int *found), (win, key, value, found),
-         get_attribute(fs_win_of(win), key, value, found), MPI_SUCCESS)
-
-/* Fortran's bindings read attributes from inside the library. In mpi_f08 `status` is optional. */
-#define FORTRAN_PARAMETERS                                                                 \
-    (fs_fortran_int * win, fs_fortran_int * key, MPI_Aint * value, fs_fortran_int * found, \
-     fs_fortran_int * status)
-#define FORTRAN_ENTRY(name)                                                       \
-    FS_PUBLIC void name FORTRAN_PARAMETERS;                                       \
-    void name FORTRAN_PARAMETERS                                                  \
-    {                                                                             \
-        struct fs_win *w = fs_win_of(FS_WIN_FROM_FORTRAN(*win));                  \
-        struct attribute attribute;                                               \
-        if (!w || !find_attribute(w, *key - FS_FORTRAN_KEY_OFFSET, &attribute)) { \
-            FS_NEXT(name)(win, key, value, found, status);                        \
-            return;                                                               \
-        }                                                                         \
-        *value = attribute.value;                                                 \
-        *found = true;                                                            \
-        if (status)                                                               \
-            *status = MPI_SUCCESS;                                                \
-    }
-
-FORTRAN_ENTRY(mpi_win_get_attr_)
-FORTRAN_ENTRY(pmpi_win_get_attr_)
-FORTRAN_ENTRY(mpi_win_get_attr_f08_)
-FORTRAN_ENTRY(pmpi_win_get_attr_f08_)
-FORTRAN_ENTRY(pmpir_win_get_attr_f08_) /* MPICH's name for the same */
 
 FS_WINDOW_ENTRY(Win_get_group, (MPI_Win win, MPI_Group *group), (win, group),
                 PMPI_Group_union(w->group, MPI_GROUP_EMPTY, group))

@@ -2,6 +2,7 @@
  *
  * The shim defines them whatever the library has. A program that looks for them at run time, as
  * mpi4py's wheels do, therefore finds them, and calls them even on windows that are not ours. */
+#include "mpi_shim/runtime/abi.h"
 #include "mpi_shim/runtime/next.h"
 
 #include <limits.h>
@@ -69,6 +70,10 @@ static int Win_shared_query_c(MPI_Win win, int rank, MPI_Aint *size, MPI_Aint *u
     return status;
 }
 
+/* A library may have only one pair of conversions between a window and an integer, or macros. */
+static int Win_c2f(MPI_Win win) { return FS_WIN_TO_FORTRAN(win); }
+static MPI_Win Win_f2c(int number) { return FS_WIN_FROM_FORTRAN(number); }
+
 /* It takes any arguments, and reads none. */
 static int unsupported(void) { return MPI_ERR_UNSUPPORTED_OPERATION; }
 
@@ -96,6 +101,10 @@ void *fs_stand_in(const char *name)
         ENTRY(Win_shared_query_c),
         ENTRY(Bcast_c),
         ENTRY(Ibcast_c),
+        ENTRY(Win_c2f),
+        ENTRY(Win_f2c),
+        {"Win_toint", (void *)Win_c2f},
+        {"Win_fromint", (void *)Win_f2c},
     };
     name += *name == 'P';
     if (strncmp(name, "MPI_", strlen("MPI_")) != 0)

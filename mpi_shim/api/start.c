@@ -1,5 +1,6 @@
 /* The shim starts and ends with MPI. */
 #include "mpi_shim/api/epoch/explain.h"
+#include "mpi_shim/api/handle/proxy.h"
 #include "mpi_shim/api/osc_selection.h"
 #include "mpi_shim/api/request.h"
 #include "mpi_shim/api/unused.h"
@@ -28,7 +29,8 @@ static void stop(void)
     if (fs_shim) {
         runtime->set_explainer(FS_API_MPI, NULL);
         fs_requests_stop();
-        fs_carriers_stop();
+        fs_handles_stop();
+        fs_proxy_stop();
     }
     runtime->close();
     fs_shim = runtime = NULL;
@@ -42,7 +44,7 @@ void fs_after_mpi_init(void)
     runtime = fs_runtime_open(MPI_COMM_WORLD);
     fs_at_mpi_finalize(stop);
     if (!runtime->is_native) {
-        fs_carriers_start();
+        fs_proxy_start();
         fs_shim = runtime;
         runtime->set_explainer(FS_API_MPI, &fs_shim_explainer);
     }

@@ -1,12 +1,10 @@
-/* An MPI window as the shim keeps it.
- *
- * Its handle is that of an empty window of the MPI library's on this process alone, the carrier.
- * Names, error handlers, users' attributes and Fortran handles so need no code here. */
+/* An MPI window as the shim keeps it, and its handle. The MPI library knows nothing of either. */
 #ifndef FARSIDE_API_WIN_H
 #define FARSIDE_API_WIN_H
 
 #include "mpi_shim/api/entry.h"
 #include "mpi_shim/api/epoch/targets.h"
+#include "mpi_shim/runtime/abi.h"
 #include "mpi_shim/window.h"
 
 #include <pthread.h>
@@ -47,6 +45,10 @@ struct fs_win {
 
     atomic_bool is_created; /* `window` is set */
     MPI_Win handle;
+    char name[MPI_MAX_OBJECT_NAME];
+    struct fs_attribute *attributes;
+    _Atomic MPI_Errhandler handler; /* a reference, if `holds_handler` */
+    atomic_bool holds_handler;
     MPI_Group group;
     MPI_Aint size;
     int unit; /* for MPI_WIN_DISP_UNIT, which is an int: MPI_UNDEFINED if the unit is wider */
@@ -57,35 +59,54 @@ struct fs_win {
     int64_t block_size;
 };
 
-/* Handles are found without a lock: a slot is never freed, only emptied and used again. */
-enum { FS_WIN_BUCKETS = 1024 };
-struct fs_win_slot {
-    _Atomic MPI_Win handle;
-    struct fs_win *_Atomic win;
-    struct fs_win_slot *next;
-};
-extern struct fs_win_slot *_Atomic fs_win_slots[FS_WIN_BUCKETS]
+/* A handle is an odd number from this range, in C and in Fortran. Libraries whose handles are
+ * pointers have none that is odd, and MPICH's encoding has no valid object in the range. */
+enum { FS_FIRST_HANDLE = 0x20000001, FS_MOST_WINDOWS = 1 << 25, FS_HANDLES_PER_PAGE = 1 << 12 };
+
+/* They are found without a lock, since a page is never freed. */
+extern struct fs_win *_Atomic *_Atomic fs_handle_pages[FS_MOST_WINDOWS / FS_HANDLES_PER_PAGE]
     __attribute__((visibility("hidden")));
 
-static inline struct fs_win_slot *_Atomic *fs_win_bucket(MPI_Win handle)
+/* A handle of the library's that stands for one of our windows for the time being. */
+extern struct fs_alias {
+    _Atomic MPI_Win handle;
+    struct fs_win *_Atomic w;
+} fs_alias __attribute__((visibility("hidden")));
+
+static inline bool fs_is_handle(uintptr_t number)
 {
-    return &fs_win_slots[((uint64_t)(uintptr_t)handle * 0x9e3779b97f4a7c15U >> 40) %
-                         FS_WIN_BUCKETS];
+    return number % 2 == 1 && (number - FS_FIRST_HANDLE) / 2 < FS_MOST_WINDOWS;
+}
+
+static inline fs_fortran_int fs_win_number(MPI_Win handle)
+{
+    return (fs_fortran_int)(uintptr_t)handle;
 }
 
 static inline struct fs_win *fs_win_of(MPI_Win handle)
 {
-    for (struct fs_win_slot *slot = *fs_win_bucket(handle); slot; slot = slot->next)
-        if (slot->handle == handle)
-            return slot->win;
-    return NULL;
+    if (!fs_is_handle((uintptr_t)handle))
+        return handle == fs_alias.handle ? fs_alias.w : NULL;
+    const uintptr_t index = ((uintptr_t)handle - FS_FIRST_HANDLE) / 2;
+    struct fs_win *_Atomic *page = fs_handle_pages[index / FS_HANDLES_PER_PAGE];
+    return page ? page[index % FS_HANDLES_PER_PAGE] : NULL;
 }
 
-void fs_carriers_start(void);
-void fs_carriers_stop(void);
-/* These return an MPI error code. Releasing runs the program's attribute callbacks. */
-int fs_carrier_acquire(struct fs_win *w);
-int fs_carrier_release(struct fs_win *w);
+/* The same, for a caller that passes other handles on to the library. That might follow one of ours
+ * as a pointer, so one whose window has been freed becomes MPI_WIN_NULL. */
+static inline struct fs_win *fs_win_claim(MPI_Win *handle)
+{
+    struct fs_win *w = fs_win_of(*handle);
+    if (!w && fs_is_handle((uintptr_t)*handle))
+        *handle = MPI_WIN_NULL;
+    return w;
+}
+
+/* False if FS_MOST_WINDOWS have one. */
+bool fs_handle_acquire(struct fs_win *w);
+void fs_handle_release(const struct fs_win *w);
+/* Later calls on a window that was never freed go to the library, which says that they are late. */
+void fs_handles_stop(void);
 /* For each window that has been created, while none can be freed. Visits none if another thread is
  * creating or freeing one. */
 void fs_win_visit(void (*visit)(struct fs_win *w, void *context), void *context);

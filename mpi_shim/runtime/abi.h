@@ -18,13 +18,22 @@ enum { FS_FORTRAN_KEY_OFFSET = 0 };
 enum { FS_FORTRAN_KEY_OFFSET = 1 };
 #endif
 
-/* The standard ABI has no Fortran types. A handle there is an int. */
+/* The standard ABI has no Fortran types. A handle there is an int, and MPICH's is one in C too. */
 #ifdef MPI_ABI_VERSION
 typedef int fs_fortran_int;
+#define FS_WIN_TO_FORTRAN(win) PMPI_Win_toint(win)
 #define FS_WIN_FROM_FORTRAN(win) PMPI_Win_fromint(win)
+#define FS_ERRHANDLER_FROM_FORTRAN(handler) PMPI_Errhandler_fromint(handler)
+#elif defined(FS_BUILT_FOR_mpich)
+typedef MPI_Fint fs_fortran_int;
+#define FS_WIN_TO_FORTRAN(win) (win)
+#define FS_WIN_FROM_FORTRAN(win) (win)
+#define FS_ERRHANDLER_FROM_FORTRAN(handler) (handler)
 #else
 typedef MPI_Fint fs_fortran_int;
+#define FS_WIN_TO_FORTRAN(win) PMPI_Win_c2f(win)
 #define FS_WIN_FROM_FORTRAN(win) PMPI_Win_f2c(win)
+#define FS_ERRHANDLER_FROM_FORTRAN(handler) PMPI_Errhandler_f2c(handler)
 #endif
 
 /* A library may have sessions though our header does not. Under every ABI, each kind of handle

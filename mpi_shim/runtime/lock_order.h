@@ -1,10 +1,11 @@
 /* The order of the locks inside a process. A thread may take a lock only if it comes later in this
  * list than every lock that the thread holds. A debug build checks that for each one.
  *
- * Three more locks are outside the list. That of the shim's handles (api/win.c) comes before all,
- * since the program's attribute callbacks run under it. Those of ARMCI's directory and of the
- * native back end are never held together with another. A window's epoch lock is not here at all:
- * the program decides its order, and a thread waits for one while holding none of these. */
+ * A few locks are outside the list. That of the shim's proxy (api/handle/proxy.c) comes before all,
+ * since the program's callbacks can run under it. The others of api/handle, and those of ARMCI's
+ * directory and of the native back end, are never held together with another. A window's epoch lock
+ * is not here at all: the program decides its order, and a thread waits for one while holding none
+ * of these. */
 #ifndef FARSIDE_RUNTIME_LOCK_ORDER_H
 #define FARSIDE_RUNTIME_LOCK_ORDER_H
 

@@ -1,6 +1,8 @@
 /* What a window says about itself: attributes, group, name, info and handles. */
 #include "tests/shim/support.h"
 
+#include <dlfcn.h>
+
 static void *attribute(MPI_Win win, int key)
 {
     void *value;
@@ -75,6 +77,53 @@ CASE(a_delete_callback_still_sees_the_window)
     window_close(&w);
     EXPECT_EQ(seen, 42);
     MPI_Win_free_keyval(&key);
+}
+
+static int refuse_deletion(MPI_Win win, int key, void *refusals, void *extra)
+{
+    (void)win, (void)key, (void)extra;
+    return --*(int *)refusals >= 0 ? MPI_ERR_OTHER : MPI_SUCCESS;
+}
+
+CASE(bad_keyvals_and_failing_callbacks_are_errors)
+{
+    struct window w = window_open(ALLOCATED, MPI_COMM_WORLD, 1, 1);
+    int key, for_comms, found, refusals = 2;
+    void *value;
+    MPI_Win_set_errhandler(w.win, MPI_ERRORS_RETURN);
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, MPI_COMM_NULL_DELETE_FN, &for_comms, NULL);
+    EXPECT_EQ(MPI_Win_set_attr(w.win, for_comms, NULL), MPI_ERR_KEYVAL);
+    EXPECT_EQ(MPI_Win_set_attr(w.win, MPI_WIN_SIZE, NULL), MPI_ERR_KEYVAL);
+    EXPECT_EQ(MPI_Win_delete_attr(w.win, MPI_WIN_BASE), MPI_ERR_KEYVAL);
+    EXPECT_EQ(MPI_Win_get_attr(w.win, MPI_KEYVAL_INVALID, &value, &found), MPI_ERR_KEYVAL);
+    MPI_Comm_free_keyval(&for_comms);
+
+    MPI_Win_create_keyval(MPI_WIN_NULL_COPY_FN, refuse_deletion, &key, NULL);
+    MPI_Win_set_attr(w.win, key, &refusals);
+    EXPECT_EQ(MPI_Win_delete_attr(w.win, key), MPI_ERR_OTHER);
+    EXPECT_EQ(MPI_Win_set_attr(w.win, key, NULL), MPI_ERR_OTHER);
+    EXPECT_TRUE(attribute(w.win, key) == &refusals);
+    MPI_Win_free_keyval(&key);
+    window_close(&w);
+    EXPECT_EQ(refusals, -1);
+}
+
+/* As a library's own bindings for another language may register it. */
+CASE(a_callback_registered_past_the_shim_still_sees_the_window)
+{
+    Dl_info mpi;
+    EXPECT_TRUE(dladdr(dlsym(RTLD_DEFAULT, "PMPI_Comm_rank"), &mpi));
+    void *library = dlopen(mpi.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+    __typeof__(&MPI_Win_create_keyval) create = dlsym(library, "PMPI_Win_create_keyval");
+    struct window w = window_open(ALLOCATED, MPI_COMM_WORLD, 1, sizeof(int));
+    int key, seen = 0;
+    *(int *)w.base = 42;
+    create(MPI_WIN_NULL_COPY_FN, inspect_window, &key, NULL);
+    MPI_Win_set_attr(w.win, key, &seen);
+    MPI_Win_free_keyval(&key);
+    window_close(&w);
+    EXPECT_EQ(seen, 42);
+    dlclose(library);
 }
 
 WINDOW_CASE(group_name_and_fortran_handle, 1, int)

@@ -100,7 +100,8 @@ def resources() -> Iterator[Job]:
     program = "tests/shim/resources"
     for place, ranks in [(SHARED, 2), (MESSAGES, 2)]:
         many = ["thousands_of_windows_on_few_descriptors"]
-        yield Job(program, ranks, place, many, shim=True, label="thousands")
+        env = {"TEST_WINDOWS": "100000" if place is SHARED else "5000"}
+        yield Job(program, ranks, place, many, env, shim=True, label="thousands")
     for place in (SHARED, MESSAGES):
         churn = ["large_numbers_of_windows_leave_nothing_behind"]
         yield Job(program, 2, place, churn, shim=True, label="large churn")

@@ -1,4 +1,4 @@
-"""Selections of Open MPI's one-sided components that leave out the one that carriers need."""
+"""Selections of Open MPI's one-sided components that leave out the one that the proxy needs."""
 
 import tempfile
 from collections.abc import Iterator

@@ -49,7 +49,7 @@ def exported_names(setup: Setup) -> None:
     """Only MPI's names, and among them every one-sided call that would otherwise miss us."""
     listing = execute(["nm", "--dynamic", "--defined-only", library(setup)]).output
     names = {line.split()[-1] for line in listing.splitlines()}
-    strays = {name for name in names if not re.match(r"P?MPI_|p?mpi_|pmpir_", name)}
+    strays = {name for name in names if not re.match(r"P?MPII?_|p?mpi_|pmpir_", name)}
     expected = {"farside_shared_runtime", "farside_set_next", *LIBRARY_HOOKS}
     require(strays == expected, f"besides MPI's names: {sorted(strays)}")
 
@@ -58,7 +58,8 @@ def exported_names(setup: Setup) -> None:
         Win_create_dynamic Win_attach Win_detach Win_free Win_shared_query Win_fence Win_post
         Win_start Win_complete Win_wait Win_test Win_lock Win_unlock Win_lock_all Win_unlock_all
         Win_flush Win_flush_all Win_flush_local Win_flush_local_all Win_sync Win_get_group
-        Win_get_info Win_set_info Win_get_attr""".split()
+        Win_get_info Win_set_info Win_get_attr Win_set_attr Win_delete_attr Win_set_name
+        Win_get_name Win_set_errhandler Win_get_errhandler Win_call_errhandler Win_c2f Win_f2c""".split()
     missing = {f"{prefix}_{call}" for call in calls for prefix in ("MPI", "PMPI")} - names
     require(not missing, f"not exported: {sorted(missing)}")
 

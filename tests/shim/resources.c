@@ -13,28 +13,49 @@ static void exchange(MPI_Win win, const int *cell, int value)
     EXPECT_EQ(*cell, value);
 }
 
-/* MPICH runs out of handles at about 2000. */
+/* As many as MPI gives, up to a few more than MPICH has. */
+static int count_communicators(void)
+{
+    static MPI_Comm comms[2100];
+    int count = 0;
+    MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
+    while (count < COUNT_OF(comms) && MPI_Comm_dup(MPI_COMM_SELF, &comms[count]) == MPI_SUCCESS)
+        count++;
+    MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_ARE_FATAL);
+    for (int i = 0; i < count; i++)
+        MPI_Comm_free(&comms[i]);
+    return count;
+}
+
 CASE(thousands_of_windows_on_few_descriptors)
 {
-    enum { FEWEST = 2000, MOST = 5000 };
-    static MPI_Win wins[MOST];
-    static int *cells[MOST];
+    const int count = (int)test_setting("TEST_WINDOWS", 5000);
+    MPI_Win *wins = test_alloc(count * sizeof(MPI_Win));
+    int **cells = test_alloc(count * sizeof *cells), key, communicators = 0;
     struct rlimit before;
     getrlimit(RLIMIT_NOFILE, &before);
     EXPECT_EQ(setrlimit(RLIMIT_NOFILE, &(struct rlimit){256, before.rlim_max}), 0);
-    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
-    int count = 0, fewest;
-    while (count < MOST && MPI_Win_allocate(sizeof(int), 1, MPI_INFO_NULL, MPI_COMM_WORLD,
-                                            &cells[count], &wins[count]) == MPI_SUCCESS)
-        count++;
-    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_ARE_FATAL);
-    MPI_Allreduce(&count, &fewest, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
-    EXPECT(count == fewest && count >= FEWEST, "%d windows here, %d elsewhere", count, fewest);
+    MPI_Win_create_keyval(MPI_WIN_NULL_COPY_FN, MPI_WIN_NULL_DELETE_FN, &key, NULL);
+    for (int i = 0; i < count; i++) {
+        MPI_Win_allocate(sizeof(int), 1, MPI_INFO_NULL, MPI_COMM_WORLD, &cells[i], &wins[i]);
+        MPI_Win_set_attr(wins[i], key, cells[i]);
+        MPI_Win_set_errhandler(wins[i], MPI_ERRORS_ARE_FATAL);
+        if (i == 0)
+            communicators = count_communicators();
+    }
+    EXPECT_EQ(count_communicators(), communicators);
     for (int i = count - 1; i >= 0; i--) {
+        void *value;
+        int found;
+        MPI_Win_get_attr(MPI_Win_f2c(MPI_Win_c2f(wins[i])), key, &value, &found);
+        EXPECT_TRUE(found && value == cells[i]);
         if (i % 100 == 0 || i == count - 1)
             exchange(wins[i], cells[i], i + 1);
         MPI_Win_free(&wins[i]);
     }
+    MPI_Win_free_keyval(&key);
+    free(wins);
+    free(cells);
     setrlimit(RLIMIT_NOFILE, &before);
 }
 

@@ -231,6 +231,26 @@ contains
     call MPI_Free_mem(cells, ierr)
   end subroutine
 
+  subroutine many_windows()
+    integer, parameter :: count = 100000
+    integer, allocatable :: cells(:)
+    HANDLE(MPI_Win), allocatable :: wins(:)
+    integer :: key, i
+    allocate(cells(count), wins(count))
+    call MPI_Win_create_keyval(MPI_WIN_NULL_COPY_FN, note_deletion, key, 1_ak, ierr)
+    do i = 1, count
+      call MPI_Win_create(cells(i), 4_ak, 4, MPI_INFO_NULL, MPI_COMM_SELF, wins(i), ierr)
+      call MPI_Win_set_attr(wins(i), key, int(i, ak), ierr)
+    end do
+    call MPI_Win_free_keyval(key, ierr)
+    call expect_ours(wins(count), MPI_WIN_FLAVOR_CREATE)
+    do i = 1, count
+      deleted = 0
+      call MPI_Win_free(wins(i), ierr)
+      call expect(deleted == i, 'the attribute of one among many windows')
+    end do
+  end subroutine
+
   subroutine languages_meet()
     use iso_c_binding
     interface
@@ -274,6 +294,7 @@ program windows
   previous = modulo(rank - 1, ranks)
   call one_integer_on_one_rank()
   call every_flavour()
+  if (ranks == 1) call many_windows()
   call languages_meet()
   call MPI_Barrier(MPI_COMM_WORLD, ierr)
   if (rank == 0) print '(a)', 'No Errors'

@@ -31,9 +31,8 @@ struct naming {
 static void name_if_sought(struct fs_win *w, void *context)
 {
     const struct naming *naming = context;
-    int length;
     if (w->window->number == naming->number)
-        PMPI_Win_get_name(w->handle, naming->name, &length);
+        memcpy(naming->name, w->name, sizeof w->name);
 }
 
 static void name_window(int number, char name[MPI_MAX_OBJECT_NAME])
