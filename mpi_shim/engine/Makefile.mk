@@ -34,9 +34,11 @@ mpi_shim_libcore_la_SOURCES += mpi_shim/engine/remote/batch.c mpi_shim/engine/re
 	mpi_shim/engine/remote/send.c mpi_shim/engine/remote/send.h mpi_shim/engine/remote/serve.c \
 	mpi_shim/engine/remote/serve.h mpi_shim/engine/remote/stream.c \
 	mpi_shim/engine/remote/stream.h mpi_shim/engine/remote/driver.c \
-	mpi_shim/engine/remote/driver.h mpi_shim/engine/remote/keys.c mpi_shim/engine/remote/keys.h \
-	mpi_shim/engine/remote/rdma.c mpi_shim/engine/remote/rdma.h \
-	mpi_shim/engine/remote/registry.c mpi_shim/engine/remote/registry.h
+	mpi_shim/engine/remote/driver.h
+mpi_shim_libcore_la_SOURCES += mpi_shim/engine/remote/rdma/keys.c \
+	mpi_shim/engine/remote/rdma/keys.h mpi_shim/engine/remote/rdma/registry.c \
+	mpi_shim/engine/remote/rdma/registry.h mpi_shim/engine/remote/rdma/transfer.c \
+	mpi_shim/engine/remote/rdma/transfer.h
 mpi_shim_libcore_la_SOURCES += mpi_shim/engine/wire/buffers.c mpi_shim/engine/wire/buffers.h \
 	mpi_shim/engine/wire/mpi.c mpi_shim/engine/wire/wire.c mpi_shim/engine/wire/wire.h \
 	mpi_shim/engine/wire/rdma.h mpi_shim/engine/wire/ucx.h

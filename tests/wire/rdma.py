@@ -10,7 +10,7 @@ from pathlib import Path
 from armci.script import running
 from runner import MESSAGES, TWO_HOSTS, Job, Setup, Skip, Test, execute, require
 
-RDMA = "mpi_shim/engine/remote/rdma.c"
+RDMA = "mpi_shim/engine/remote/rdma/transfer.c"
 LOG = {"FARSIDE_LOG_LEVEL": "debug", "FARSIDE_LOG_SUBSYSTEMS": "wire"}
 # Without this condition, an adapter's transfer can overtake the batches before it.
 CHANGEOVER = "    if (!batches_have_ended(peer)) {"

@@ -3,7 +3,7 @@
 
 #include "mpi_shim/engine/remote/credit.h"
 #include "mpi_shim/engine/remote/exposure.h"
-#include "mpi_shim/engine/remote/keys.h"
+#include "mpi_shim/engine/remote/rdma/keys.h"
 #include "mpi_shim/runtime/report.h"
 #include "strided/cursor.h"
 

@@ -3,7 +3,7 @@
 
 #include "mpi_shim/engine/remote/batch.h"
 #include "mpi_shim/engine/remote/fetch.h"
-#include "mpi_shim/engine/remote/rdma.h"
+#include "mpi_shim/engine/remote/rdma/transfer.h"
 #include "mpi_shim/runtime/clock.h"
 #include "mpi_shim/runtime/lock_order.h"
 #include "mpi_shim/runtime/report.h"

@@ -7,9 +7,9 @@
 #include "mpi_shim/engine/remote/driver.h"
 #include "mpi_shim/engine/remote/fetch.h"
 #include "mpi_shim/engine/remote/idle_peers.h"
-#include "mpi_shim/engine/remote/keys.h"
 #include "mpi_shim/engine/remote/posts.h"
-#include "mpi_shim/engine/remote/registry.h"
+#include "mpi_shim/engine/remote/rdma/keys.h"
+#include "mpi_shim/engine/remote/rdma/registry.h"
 #include "mpi_shim/engine/remote/send.h"
 #include "mpi_shim/runtime/job.h"
 

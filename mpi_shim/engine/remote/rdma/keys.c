@@ -1,6 +1,6 @@
 /* Each window has a search tree of keys, by peer and range. When the cache is full, the key that
  * has gone unused for longest makes room. */
-#include "mpi_shim/engine/remote/keys.h"
+#include "mpi_shim/engine/remote/rdma/keys.h"
 
 #include "mpi_shim/runtime/report.h"
 

@@ -1,5 +1,5 @@
 /* Keeps each window's registrations in a search tree, by their first byte. */
-#include "mpi_shim/engine/remote/registry.h"
+#include "mpi_shim/engine/remote/rdma/registry.h"
 
 #include "mpi_shim/engine/memory/regions.h"
 #include "mpi_shim/engine/remote/reply.h"

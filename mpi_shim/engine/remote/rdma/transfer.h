@@ -1,10 +1,10 @@
 /* The origin's side of transfers that go by an adapter's own reads and writes. Those have no order
  * with batches, so a peer's stream uses one way at a time, and completes it before it changes over.
  * Called under the stream lock. */
-#ifndef FARSIDE_ENGINE_REMOTE_RDMA_H
-#define FARSIDE_ENGINE_REMOTE_RDMA_H
+#ifndef FARSIDE_ENGINE_REMOTE_RDMA_TRANSFER_H
+#define FARSIDE_ENGINE_REMOTE_RDMA_TRANSFER_H
 
-#include "mpi_shim/engine/remote/keys.h"
+#include "mpi_shim/engine/remote/rdma/keys.h"
 #include "strided/cursor.h"
 
 struct fs_rdma_transfer {

@@ -1,5 +1,5 @@
 /* Decides which transfers the adapter carries, and keeps them in order with all others. */
-#include "mpi_shim/engine/remote/rdma.h"
+#include "mpi_shim/engine/remote/rdma/transfer.h"
 
 #include "mpi_shim/engine/remote/batch.h"
 #include "mpi_shim/runtime/report.h"
