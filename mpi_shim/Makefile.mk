@@ -22,16 +22,16 @@ include mpi_shim/observe/Makefile.mk
 include mpi_shim/runtime/Makefile.mk
 
 lib_LTLIBRARIES += libfarside_shim.la
-libfarside_shim_la_SOURCES = mpi_shim/api/blocking.c mpi_shim/api/comm.c mpi_shim/api/comm.h \
-	mpi_shim/api/communication.c mpi_shim/api/create.c mpi_shim/api/entry.h \
-	mpi_shim/api/errors.c mpi_shim/api/errors.h mpi_shim/api/hints.c mpi_shim/api/hints.h \
-	mpi_shim/api/memory.c mpi_shim/api/operation.c mpi_shim/api/operation.h \
-	mpi_shim/api/osc_selection.c mpi_shim/api/osc_selection.h mpi_shim/api/query.c \
-	mpi_shim/api/request.c mpi_shim/api/request.h mpi_shim/api/sessions.c \
-	mpi_shim/api/shared_block.c \
-	mpi_shim/api/shared_block.h mpi_shim/api/stand_ins.c mpi_shim/api/start.c \
-	mpi_shim/api/unused.c mpi_shim/api/unused.h mpi_shim/api/wait.c mpi_shim/api/win.c \
-	mpi_shim/api/win.h
+libfarside_shim_la_SOURCES = mpi_shim/api/blocking.c mpi_shim/api/comm.c \
+	mpi_shim/api/comm.h mpi_shim/api/communication.c mpi_shim/api/create.c \
+	mpi_shim/api/entry.h mpi_shim/api/errors.c mpi_shim/api/errors.h mpi_shim/api/hints.c \
+	mpi_shim/api/hints.h mpi_shim/api/memory.c mpi_shim/api/operation.c \
+	mpi_shim/api/operation.h mpi_shim/api/startup/osc_selection.c \
+	mpi_shim/api/startup/osc_selection.h mpi_shim/api/query.c mpi_shim/api/request.c \
+	mpi_shim/api/request.h mpi_shim/api/startup/sessions.c mpi_shim/api/shared_block.c \
+	mpi_shim/api/shared_block.h mpi_shim/api/stand_ins.c mpi_shim/api/startup/start.c \
+	mpi_shim/api/startup/unused.c mpi_shim/api/startup/unused.h mpi_shim/api/wait.c \
+	mpi_shim/api/win.c mpi_shim/api/win.h
 libfarside_shim_la_SOURCES += mpi_shim/api/epoch/access.c mpi_shim/api/epoch/access.h \
 	mpi_shim/api/epoch/active.c mpi_shim/api/epoch/active.h mpi_shim/api/epoch/deferred_lock.c \
 	mpi_shim/api/epoch/deferred_lock.h mpi_shim/api/epoch/passive.c \

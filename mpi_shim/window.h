@@ -7,7 +7,7 @@
 #define FARSIDE_WINDOW_H
 
 #include "mpi_shim/members/members.h"
-#include "mpi_shim/runtime/progress.h"
+#include "mpi_shim/runtime/progress/progress.h"
 #include "strided/kernel.h"
 
 #include <mpi.h>

@@ -6,7 +6,7 @@
 #include "mpi_shim/api/handle/error_handlers.h"
 #include "mpi_shim/api/hints.h"
 #include "mpi_shim/api/shared_block.h"
-#include "mpi_shim/api/unused.h"
+#include "mpi_shim/api/startup/unused.h"
 #include "mpi_shim/runtime/report.h"
 
 #include <limits.h>

@@ -6,7 +6,7 @@
 #ifndef FARSIDE_HANG_CENSUS_H
 #define FARSIDE_HANG_CENSUS_H
 
-#include "mpi_shim/runtime/progress.h"
+#include "mpi_shim/runtime/progress/progress.h"
 
 /* Answers other ranks' questions about the wait, and takes a census if the wait wants one and no
  * other rank is taking one. Returns whether it is taking one, and so should be called again soon.

@@ -2,7 +2,7 @@
 #ifndef FARSIDE_HANG_STATUS_H
 #define FARSIDE_HANG_STATUS_H
 
-#include "mpi_shim/runtime/progress.h"
+#include "mpi_shim/runtime/progress/progress.h"
 
 enum { FS_MOST_HELD = 1024 };
 

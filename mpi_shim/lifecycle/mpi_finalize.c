@@ -3,7 +3,7 @@
 
 #include "mpi_shim/lifecycle/finalize_callbacks.h"
 #include "mpi_shim/runtime/next.h"
-#include "mpi_shim/runtime/progress.h"
+#include "mpi_shim/runtime/progress/progress.h"
 #include "mpi_shim/runtime/quirks.h"
 #include "mpi_shim/runtime/report.h"
 

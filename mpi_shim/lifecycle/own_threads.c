@@ -2,7 +2,7 @@
  * program's. Nor is the progress thread, which may start later. */
 #include "mpi_shim/lifecycle/own_threads.h"
 
-#include "mpi_shim/runtime/progress.h"
+#include "mpi_shim/runtime/progress/progress.h"
 
 #include <dirent.h>
 #include <stdlib.h>

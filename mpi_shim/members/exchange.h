@@ -7,7 +7,7 @@
 #define FARSIDE_MEMBERS_EXCHANGE_H
 
 #include "mpi_shim/members/members.h"
-#include "mpi_shim/runtime/progress.h"
+#include "mpi_shim/runtime/progress/progress.h"
 
 struct fs_exchange {
     MPI_Comm comm;

@@ -1,13 +1,14 @@
 mpi_shim_libcore_la_SOURCES += mpi_shim/runtime/abi.h mpi_shim/runtime/cache_line.h \
 	mpi_shim/runtime/clock.h mpi_shim/runtime/debug.c mpi_shim/runtime/debug.h \
-	mpi_shim/runtime/file_progress.c mpi_shim/runtime/file_progress.h mpi_shim/runtime/job.c \
-	mpi_shim/runtime/job.h mpi_shim/runtime/lock_order.c mpi_shim/runtime/lock_order.h \
-	mpi_shim/runtime/log.c mpi_shim/runtime/log.h mpi_shim/runtime/next.c \
-	mpi_shim/runtime/next.h mpi_shim/runtime/progress.c mpi_shim/runtime/progress.h \
-	mpi_shim/runtime/quirks.c mpi_shim/runtime/quirks.def mpi_shim/runtime/quirks.h \
-	mpi_shim/runtime/range_check.c mpi_shim/runtime/range_check.h mpi_shim/runtime/report.c \
-	mpi_shim/runtime/report.h mpi_shim/runtime/settings.c mpi_shim/runtime/settings.def \
-	mpi_shim/runtime/settings.h mpi_shim/runtime/topology.c mpi_shim/runtime/topology.h \
-	mpi_shim/runtime/napping.c mpi_shim/runtime/napping.h mpi_shim/runtime/poller.h \
-	mpi_shim/runtime/sleeping.c mpi_shim/runtime/sleeping.h mpi_shim/runtime/ucx_survey.c \
-	mpi_shim/runtime/ucx_survey.h
+	mpi_shim/runtime/progress/file_progress.c mpi_shim/runtime/progress/file_progress.h \
+	mpi_shim/runtime/job.c mpi_shim/runtime/job.h mpi_shim/runtime/lock_order.c \
+	mpi_shim/runtime/lock_order.h mpi_shim/runtime/log.c mpi_shim/runtime/log.h \
+	mpi_shim/runtime/next.c mpi_shim/runtime/next.h mpi_shim/runtime/progress/progress.c \
+	mpi_shim/runtime/progress/progress.h mpi_shim/runtime/quirks.c mpi_shim/runtime/quirks.def \
+	mpi_shim/runtime/quirks.h mpi_shim/runtime/range_check.c mpi_shim/runtime/range_check.h \
+	mpi_shim/runtime/report.c mpi_shim/runtime/report.h mpi_shim/runtime/settings.c \
+	mpi_shim/runtime/settings.def mpi_shim/runtime/settings.h mpi_shim/runtime/topology.c \
+	mpi_shim/runtime/topology.h mpi_shim/runtime/progress/napping.c \
+	mpi_shim/runtime/progress/napping.h mpi_shim/runtime/progress/poller.h \
+	mpi_shim/runtime/progress/sleeping.c mpi_shim/runtime/progress/sleeping.h \
+	mpi_shim/runtime/ucx_survey.c mpi_shim/runtime/ucx_survey.h

@@ -4,7 +4,7 @@
 #include "mpi_shim/engine/memory/direct.h"
 #include "mpi_shim/engine/memory/node_map.h"
 #include "mpi_shim/runtime/job.h"
-#include "mpi_shim/runtime/progress.h"
+#include "mpi_shim/runtime/progress/progress.h"
 #include "mpi_shim/runtime/settings.h"
 
 /* A helper copies at most this much at once, so that it soon notices when its own wait is over. */

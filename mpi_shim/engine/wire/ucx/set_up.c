@@ -7,7 +7,7 @@
 #include "mpi_shim/engine/wire/ucx/rma.h"
 #include "mpi_shim/runtime/clock.h"
 #include "mpi_shim/runtime/job.h"
-#include "mpi_shim/runtime/progress.h"
+#include "mpi_shim/runtime/progress/progress.h"
 #include "mpi_shim/runtime/report.h"
 #include "mpi_shim/runtime/settings.h"
 

@@ -2,7 +2,7 @@
 #include "mpi_shim/engine/wire/ucx/worker.h"
 
 #include "mpi_shim/runtime/job.h"
-#include "mpi_shim/runtime/progress.h"
+#include "mpi_shim/runtime/progress/progress.h"
 #include "mpi_shim/runtime/settings.h"
 
 #include <stdlib.h>

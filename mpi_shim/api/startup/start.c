@@ -1,9 +1,9 @@
 /* The shim starts and ends with MPI. */
 #include "mpi_shim/api/epoch/explain.h"
 #include "mpi_shim/api/handle/proxy.h"
-#include "mpi_shim/api/osc_selection.h"
 #include "mpi_shim/api/request.h"
-#include "mpi_shim/api/unused.h"
+#include "mpi_shim/api/startup/osc_selection.h"
+#include "mpi_shim/api/startup/unused.h"
 #include "mpi_shim/lifecycle/mpi_finalize.h"
 #include "mpi_shim/lifecycle/mpi_init.h"
 #include "mpi_shim/loader/library.h"

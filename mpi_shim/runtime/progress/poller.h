@@ -1,6 +1,6 @@
 /* What the progress thread and waiting callers poll, and how they share that work. */
-#ifndef FARSIDE_RUNTIME_POLLER_H
-#define FARSIDE_RUNTIME_POLLER_H
+#ifndef FARSIDE_RUNTIME_PROGRESS_POLLER_H
+#define FARSIDE_RUNTIME_PROGRESS_POLLER_H
 
 #include <stdbool.h>
 #include <stdint.h>

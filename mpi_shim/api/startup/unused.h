@@ -1,6 +1,6 @@
 /* Saying that the shim is doing nothing, which a user could not tell from a job that it serves. */
-#ifndef FARSIDE_API_UNUSED_H
-#define FARSIDE_API_UNUSED_H
+#ifndef FARSIDE_API_STARTUP_UNUSED_H
+#define FARSIDE_API_STARTUP_UNUSED_H
 
 #include <stdatomic.h>
 

@@ -5,7 +5,7 @@
  * replaced, as it is registered, by one that does nothing on our thread. File requests then advance
  * only in the program's own calls, as they do without Farside. No other library has this entry
  * point. */
-#include "mpi_shim/runtime/file_progress.h"
+#include "mpi_shim/runtime/progress/file_progress.h"
 
 #include "mpi_shim/runtime/next.h"
 

@@ -1,7 +1,7 @@
 /* The thread sleeps in an epoll set of two: the poller's descriptor, and a timer for work that no
  * arrival announces. While a caller polls, the descriptor is masked, so that the replies which the
  * caller takes do not wake the thread. */
-#include "mpi_shim/runtime/sleeping.h"
+#include "mpi_shim/runtime/progress/sleeping.h"
 
 #include "mpi_shim/runtime/clock.h"
 

@@ -1,5 +1,5 @@
 /* The two ways in which a loaded shim can go unused. */
-#include "mpi_shim/api/unused.h"
+#include "mpi_shim/api/startup/unused.h"
 
 #include "mpi_shim/loader/abi_kind.h"
 #include "mpi_shim/loader/notice.h"

@@ -3,7 +3,7 @@
 #define FARSIDE_RUNTIME_PROGRESS_H
 
 #include "mpi_shim/runtime/explanation.h"
-#include "mpi_shim/runtime/poller.h"
+#include "mpi_shim/runtime/progress/poller.h"
 
 #include <mpi.h>
 #include <signal.h>

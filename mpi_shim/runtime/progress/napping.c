@@ -1,5 +1,5 @@
 /* Times the thread's polls by how recently there was work, and whether a caller is polling. */
-#include "mpi_shim/runtime/napping.h"
+#include "mpi_shim/runtime/progress/napping.h"
 
 #include "mpi_shim/runtime/clock.h"
 

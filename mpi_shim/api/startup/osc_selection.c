@@ -1,5 +1,5 @@
 /* Reads and amends the selection of Open MPI's one-sided components. */
-#include "mpi_shim/api/osc_selection.h"
+#include "mpi_shim/api/startup/osc_selection.h"
 
 #include "mpi_shim/runtime/quirks.h"
 #include "mpi_shim/runtime/report.h"

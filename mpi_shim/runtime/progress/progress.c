@@ -1,14 +1,14 @@
 /* The loop in which callers wait, and the thread that polls when none does. */
-#include "mpi_shim/runtime/progress.h"
+#include "mpi_shim/runtime/progress/progress.h"
 
 #include "mpi_shim/runtime/clock.h"
-#include "mpi_shim/runtime/file_progress.h"
 #include "mpi_shim/runtime/job.h"
-#include "mpi_shim/runtime/napping.h"
 #include "mpi_shim/runtime/next.h"
+#include "mpi_shim/runtime/progress/file_progress.h"
+#include "mpi_shim/runtime/progress/napping.h"
+#include "mpi_shim/runtime/progress/sleeping.h"
 #include "mpi_shim/runtime/report.h"
 #include "mpi_shim/runtime/settings.h"
-#include "mpi_shim/runtime/sleeping.h"
 
 #include <errno.h>
 #include <pthread.h>
