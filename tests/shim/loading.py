@@ -59,7 +59,8 @@ def exported_names(setup: Setup) -> None:
         Win_start Win_complete Win_wait Win_test Win_lock Win_unlock Win_lock_all Win_unlock_all
         Win_flush Win_flush_all Win_flush_local Win_flush_local_all Win_sync Win_get_group
         Win_get_info Win_set_info Win_get_attr Win_set_attr Win_delete_attr Win_set_name
-        Win_get_name Win_set_errhandler Win_get_errhandler Win_call_errhandler Win_c2f Win_f2c""".split()
+        Win_get_name Win_set_errhandler Win_get_errhandler Win_call_errhandler
+        Win_c2f Win_f2c""".split()
     missing = {f"{prefix}_{call}" for call in calls for prefix in ("MPI", "PMPI")} - names
     require(not missing, f"not exported: {sorted(missing)}")
 

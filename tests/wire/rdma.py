@@ -41,7 +41,8 @@ def planted_reordering(setup: Setup) -> None:
         command += [*objects, *(setup.build / name for name in libraries)]
         execute([*command, setup.prefix / "lib/libarmci.a", *flags, "-lm", "-o", program])
         job = running("", "random_program", 2, TWO_HOSTS.by_rdma())
-        job = job.given(TEST_OPERATIONS="1000000").failing("in a get's result|differs from its model")
+        job = job.given(TEST_OPERATIONS="1000000")
+        job = job.failing("in a get's result|differs from its model")
         replace(job, program=program, forbid="No Errors").run(setup)
 
 

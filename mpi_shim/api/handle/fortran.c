@@ -4,11 +4,12 @@
 #include "mpi_shim/api/handle/error_handlers.h"
 #include "mpi_shim/api/handle/keyvals.h"
 
-#define UNDER_EVERY_NAME(DEFINE, name, NAME)                                            \
-    DEFINE(mpi_##name)                                                                  \
-    DEFINE(mpi_##name##_) DEFINE(mpi_##name##__) DEFINE(MPI_##NAME) DEFINE(pmpi_##name) \
-        DEFINE(pmpi_##name##_) DEFINE(pmpi_##name##__) DEFINE(PMPI_##NAME)              \
-            DEFINE(mpi_##name##_f08_) DEFINE(pmpi_##name##_f08_) DEFINE(pmpir_##name##_f08_)
+/* clang-format off */
+#define UNDER_EVERY_NAME(DEFINE, name, NAME)                                                  \
+    DEFINE(mpi_##name) DEFINE(mpi_##name##_) DEFINE(mpi_##name##__) DEFINE(MPI_##NAME)        \
+    DEFINE(pmpi_##name) DEFINE(pmpi_##name##_) DEFINE(pmpi_##name##__) DEFINE(PMPI_##NAME)    \
+    DEFINE(mpi_##name##_f08_) DEFINE(pmpi_##name##_f08_) DEFINE(pmpir_##name##_f08_)
+/* clang-format on */
 
 static struct fs_win *window_of(const fs_fortran_int *win)
 {
