@@ -32,6 +32,16 @@ static enum kind kind_of(MPI_Datatype type)
         {MPI_CXX_FLOAT_COMPLEX, COMPLEX}, {MPI_CXX_DOUBLE_COMPLEX, COMPLEX}, {MPI_COMPLEX, COMPLEX},
         {MPI_DOUBLE_COMPLEX, COMPLEX},
         {MPI_2INTEGER, INTEGER_PAIR}, {MPI_2REAL, REAL_PAIR}, {MPI_2DOUBLE_PRECISION, REAL_PAIR},
+#if defined(MPI_INTEGER1) && defined(MPI_INTEGER2) && defined(MPI_INTEGER4) && defined(MPI_INTEGER8)
+        {MPI_INTEGER1, SIGNED}, {MPI_INTEGER2, SIGNED}, {MPI_INTEGER4, SIGNED},
+        {MPI_INTEGER8, SIGNED},
+#endif
+#if defined(MPI_COMPLEX8) && defined(MPI_COMPLEX16)
+        {MPI_REAL4, REAL}, {MPI_REAL8, REAL}, {MPI_COMPLEX8, COMPLEX}, {MPI_COMPLEX16, COMPLEX},
+#endif
+#ifdef MPIX_C_FLOAT16
+        {MPIX_C_FLOAT16, REAL}, /* which has no name in MPICH 4.0 */
+#endif
     };
     /* clang-format on */
     for (size_t i = 0; i < sizeof table / sizeof *table; i++)
@@ -40,8 +50,8 @@ static enum kind kind_of(MPI_Datatype type)
     return UNKNOWN;
 }
 
-/* The optional types differ among the libraries of one ABI, and a header may lack any of them. So
- * they are known by the start of their names. */
+/* The other optional types differ among the libraries of one ABI, and a header may lack any of
+ * them. So they are known by the start of their names. */
 static enum kind optional_kind_of(const char *name)
 {
     static const struct {
