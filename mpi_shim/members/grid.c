@@ -45,30 +45,32 @@ static bool cut(struct fs_grid_axis *axis, uint32_t length, struct slices slices
     return true;
 }
 
-/* The first row has few changes, and the second mostly begins with one. So those are the lengths to
- * try. */
-// NOLINTNEXTLINE(misc-no-recursion): once for each axis
-static bool find_axes(struct fs_grid_axis *axis, int axes_left, struct slices slices)
-{
-    if (cut(axis, 0, slices))
-        return true;
-    uint32_t length = 1;
-    for (int i = 0; i <= FS_GRID_CUTS && axes_left > 1; i++) {
-        if (!(length = next_change(slices, length + 1)))
-            break;
-        const struct slices rows = {slices.values, slices.count, slices.width * length};
-        if (cut(axis, length, slices) && find_axes(axis + 1, axes_left - 1, rows))
-            return true;
-    }
-    return false;
-}
-
 static uint32_t runs_of(const struct fs_grid_axis *axis)
 {
     uint32_t runs = 1;
     for (int i = 0; i < FS_GRID_CUTS; i++)
         runs += axis->cuts[i] != UINT32_MAX;
     return runs;
+}
+
+/* The first row has few changes, and the second mostly begins with one. So those are the lengths to
+ * try. The axes may have `most_cells` combinations of runs. */
+// NOLINTNEXTLINE(misc-no-recursion): once for each axis
+static bool find_axes(struct fs_grid_axis *axis, int axes_left, int64_t most_cells,
+                      struct slices slices)
+{
+    if (cut(axis, 0, slices) && runs_of(axis) <= most_cells)
+        return true;
+    uint32_t length = 1;
+    for (int i = 0; i <= FS_GRID_CUTS && axes_left > 1; i++) {
+        if (!(length = next_change(slices, length + 1)))
+            break;
+        const struct slices rows = {slices.values, slices.count, slices.width * length};
+        if (cut(axis, length, slices) &&
+            find_axes(axis + 1, axes_left - 1, most_cells / runs_of(axis), rows))
+            return true;
+    }
+    return false;
 }
 
 /* The lowest rank that has the value at `index`. It may be past the last rank. */
@@ -85,16 +87,14 @@ static int64_t first_rank(const struct fs_grid_axis *axis, uint32_t index)
 struct fs_grid *fs_grid_fit(const int64_t *values, int count)
 {
     struct fs_grid_axis axes[FS_GRID_AXES] = {{0}};
-    if (!find_axes(axes, FS_GRID_AXES, (struct slices){values, count, 1}))
+    /* Any few values form a grid, but then it is no smaller than they are. */
+    if (!find_axes(axes, FS_GRID_AXES, count / 2, (struct slices){values, count, 1}))
         return NULL;
     uint32_t cells = 1;
     for (int i = 0; i == 0 || axes[i - 1].length; i++) {
         axes[i].stride = cells;
         cells *= runs_of(&axes[i]);
     }
-    /* Any few values form a grid, but then it is no smaller than they are. */
-    if (cells > (uint32_t)count / 2)
-        return NULL;
     struct fs_grid *grid = fs_calloc(1, sizeof *grid + cells * sizeof *grid->values);
     memcpy(grid->axes, axes, sizeof axes);
     for (uint32_t index = 0; index < cells; index++) {
