@@ -46,7 +46,8 @@ bool fs_targets_map(struct fs_targets *targets, int rank)
     struct fs_mapped_rank *added = fs_calloc(1, sizeof *added);
     added->rank = rank;
     for (struct fs_mapped_rank *_Atomic *link = &targets->mapped;;) {
-        struct fs_mapped_rank *next = added->next = *link;
+        struct fs_mapped_rank *next = *link;
+        added->next = next;
         if (next && next->rank < rank)
             link = &next->next;
         else if (atomic_compare_exchange_strong(link, &next, added))
