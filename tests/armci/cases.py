@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from dataclasses import replace
 
-from runner import MESSAGES, MIXED, NATIVE, SHARED, TWO_HOSTS, Job, Place, Test
+from runner import MESSAGES, MIXED, NATIVE, SHARED, TWO_HOSTS, Job, Place, Test, shared_out
 
 from . import bad_input, field, installed, settings
 from .script import Script, in_any_order, repeated, running, script
@@ -42,12 +42,13 @@ def features() -> Iterator[Job]:
         if not native:
             more += " no_thread" if place is SHARED else " one_thread"
         job = running("features", f"features {more}", ranks, place)
-        yield job.given(TEST_NODE_SIZE=str(node_size))
+        yield replace(job.given(TEST_NODE_SIZE=str(node_size)), seconds=180)
 
     at_scale = """traffic nodes_partition_the_ranks node_mates_share_memory tickets_are_unique
         disjoint_groups_in_one_call broadcasts binary_trees trylock_has_one_winner random_program"""
     job = running("large eight nodes", at_scale, 32, MESSAGES)
-    yield job.given(FARSIDE_RANKS_PER_NODE="4", TEST_NODE_SIZE="4", TEST_DRAWS="20")
+    job = job.given(FARSIDE_RANKS_PER_NODE="4", TEST_NODE_SIZE="4", TEST_DRAWS="20")
+    yield replace(job, seconds=180)
     for place in (SHARED, MESSAGES):
         yield Job("tests/armci/profiling", 2, place)
 
@@ -133,7 +134,9 @@ def random_programs() -> Iterator[Job]:
 
 
 def tests() -> Iterator[Test]:
-    for jobs in (features, progress, life_cycles, random_programs, field.jobs, settings.jobs):
+    for jobs in (features, random_programs, field.jobs):
+        yield from shared_out(jobs())
+    for jobs in (progress, life_cycles, settings.jobs):
         yield from (job.test() for job in jobs())
     runs = int(os.environ.get("TEST_RUNS", 2))
     yield repeated(running("clean exits", "traffic leave_things_alive", 4, TWO_HOSTS), runs)

@@ -1,12 +1,12 @@
 """Runs programs that hang, and reads what they say. TEST_FULL=1 adds the runs that take minutes."""
 
 import itertools
-import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from runner import MESSAGES, MIXED, NATIVE, SHARED, TWO_HOSTS, Job, Place, Setup, Test, require
+from runner import MESSAGES, MIXED, NATIVE, SHARED, TWO_HOSTS, Job, Place, Setup, Test
+from runner import FULL, require
 
 MPI, ARMCI = "tests/hangs/mpi_hangs", "tests/hangs/armci_hangs"
 ENDS_AT_DEADLOCK = {"FARSIDE_TIMEOUT": "0.1", "FARSIDE_ON_DEADLOCK": "abort"}
@@ -174,7 +174,7 @@ def bad_settings() -> Iterator[Hang]:
 
 
 def with_nothing_set() -> Iterator[Hang]:
-    places = (SHARED, TWO_HOSTS) if os.environ.get("TEST_FULL") == "1" else ()
+    places = (SHARED, TWO_HOSTS) if FULL else ()
     for place in places:
         for program in (MPI, ARMCI):
             stuck = ring(program, 2, place)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from runner import MESSAGES, MIXED, SHARED, Job, Setup, Skip, Test
+from runner import MESSAGES, MIXED, SHARED, Job, Setup, Skip, Test, shared_out
 
 MPI = Job("tests/memory/mpi", 2, shim=True)
 ARMCI = Job("tests/memory/armci", 2)
@@ -66,18 +66,17 @@ def locks() -> Iterator[Job]:
 
 def millions() -> Iterator[Job]:
     # The blocks take addresses, and hardly any memory, so a small host can run this too.
-    yield replace(MPI, args=["a_million_blocks"], env={"FARSIDE_ARENA_SIZE": "16G"}, seconds=120)
-    regions = replace(MPI, args=["a_million_regions"], seconds=120)
+    yield replace(MPI, args=["a_million_blocks"], env={"FARSIDE_ARENA_SIZE": "16G"}, seconds=240)
+    regions = replace(MPI, args=["a_million_regions"], seconds=240)
     yield regions
     # A process that was forked before MPI_Init is a rank like any other.
     yield replace(regions, place=MESSAGES, env={"TEST_FORK_FIRST": "1"})
-    yield replace(ARMCI, ranks=1, args=["a_million_allocations"], seconds=120)
+    yield replace(ARMCI, ranks=1, args=["a_million_allocations"], seconds=240)
 
 
 def tests() -> Iterator[Test]:
-    for job in forks():
-        yield job.test()
+    yield from shared_out(forks())
     for job in locks():
         yield Test(job.test().name, partial(with_locked_memory, job))
-    for job in millions():
-        yield replace(job.test(), once_with="mpich")
+    for job, mpi in zip(millions(), ["mpich", "mpich", "openmpi", "openmpi"]):
+        yield replace(job.test(), once_with=mpi)

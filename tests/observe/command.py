@@ -10,7 +10,7 @@ from html.parser import HTMLParser
 from pathlib import Path
 from typing import Any
 
-from runner import MESSAGES, Setup, Test, execute, require
+from runner import FULL, MESSAGES, Setup, Test, execute, require
 
 from . import stored
 from .support import MPI, expect, first_screen, forbid, given, report, scratch
@@ -104,7 +104,7 @@ def made_up_job(folder: Path, ranks: int, slow: int = -1, hot: int = 0) -> None:
 
 
 def large_job(setup: Setup) -> None:
-    ranks = 10_000 if os.environ.get("TEST_FULL") == "1" else 1100
+    ranks = 10_000 if FULL else 1100
     slow, hot = ranks - 323, ranks // 3
     with scratch() as folder:
         made_up_job(folder, ranks, slow, hot)

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from abi.support import SERVED, build_program, other_mpi
-from runner import Job, Setup, Skip, Test, execute, require
+from runner import FULL, Job, Setup, Skip, Test, execute, require
 from unit.cases import PLAIN, WITH_MPI
 
 from .command import TINY_BENCH
@@ -47,11 +47,12 @@ def tarball_is_complete(setup: Setup, scratch: Path) -> None:
 
 
 def install_from_the_tarball(setup: Setup, scratch: Path) -> None:
-    """With clang, in the source folder, with renamed programs, and for every MPI that is found."""
+    """With clang, in the source folder, with renamed programs; in a full run, for every MPI."""
     source, prefix, stage = unpack_release(setup, scratch), scratch / "prefix", scratch / "stage"
     lib, staged = prefix / "lib64" / setup.mpi, stage / prefix.relative_to("/")
     env = {"MPICH_CC": "clang", "OMPI_CC": "clang", **QUICK_SHELL}
     layout = [f"--prefix={prefix}", f"--libdir={lib}", f"--program-suffix=.{setup.mpi}"]
+    layout += [] if FULL else ["--without-other-mpis"]
     execute(["./configure", f"CC={setup.mpicc}", *layout, *QUICK], env, 300, source)
     make(source, "install", f"DESTDIR={stage}", env=env)
     require(not prefix.exists(), "it wrote outside DESTDIR")
@@ -72,7 +73,7 @@ def install_from_the_tarball(setup: Setup, scratch: Path) -> None:
     Job(farside, 2, args=["check", "engine"], expect="^engine: right").run(setup)
     program = build_example(setup, "strided_put", scratch, flags(lib, "farside-armci"))
     Job(program, 2, expect=PATCH).run(setup)
-    if setup.debian and shutil.which("mpicc.mpich") and shutil.which("mpicc.openmpi"):
+    if FULL and setup.debian and shutil.which("mpicc.mpich") and shutil.which("mpicc.openmpi"):
         serves_the_other_mpi(other_mpi(setup), farside, lib, scratch)
 
 

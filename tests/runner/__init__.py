@@ -1,9 +1,10 @@
 """Runs the test suite. Each folder of tests/ lists its tests in a cases.py."""
 
-from .jobs import MIXED, NATIVE, MESSAGES, SHARED, TINY, TWO_HOSTS, Job, Place
-from .model import Failure, Result, Setup, Skip, Test, execute, require
+from .jobs import MIXED, NATIVE, MESSAGES, SHARED, TINY, TWO_HOSTS, Job, Place, shared_out
+from .model import FULL, Failure, Result, Setup, Skip, Test, execute, require
 
 __all__ = [
+    "FULL",
     "MESSAGES",
     "MIXED",
     "NATIVE",
@@ -19,4 +20,5 @@ __all__ = [
     "Test",
     "execute",
     "require",
+    "shared_out",
 ]

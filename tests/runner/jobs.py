@@ -1,11 +1,12 @@
 """MPI jobs, and the placements that send their traffic down each path."""
 
 import functools
+import itertools
 import os
 import platform
 import re
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -42,7 +43,11 @@ class Place:
         return replace(self, name=f"{self.name}-ucx", wire="ucx")
 
 
-WIRES = {"ucx": {}, "mpi": {"FARSIDE_WIRE": "mpi"}, "rdma": {"FARSIDE_RDMA_THRESHOLD": "64"}}
+WIRES: dict[str, dict[str, str]] = {
+    "ucx": {},
+    "mpi": {"FARSIDE_WIRE": "mpi"},
+    "rdma": {"FARSIDE_RDMA_THRESHOLD": "64"},
+}
 TINY = {"FARSIDE_BUFFER_SIZE": "512", "FARSIDE_CREDITS": "1"}
 LARGE = {"FARSIDE_SMALL_WINDOW": "0", "FARSIDE_INBOX_SIZE": "8K", "FARSIDE_IDLE_PEERS": "0"}
 SHARED = Place("shared", {"FARSIDE_BACKEND": "engine"})
@@ -132,3 +137,14 @@ class Job:
     def test(self) -> Test:
         words = [Path(self.program).name, self.label or " ".join(self.args), self.place.name]
         return Test(f"{' '.join(filter(None, words))} x{self.ranks}", self.run)
+
+
+def shared_out(jobs: Iterable[Job]) -> Iterator[Test]:
+    """A pair of suites takes turns at the engine's slow jobs, which ask little of the MPI library.
+    Both run the rest: the plain jobs of two ranks, and those on the library's own windows."""
+    turns = itertools.cycle(["mpich", "openmpi"])
+    for job in jobs:
+        is_slow = job.ranks > 2 or job.place.delays or job.place.wire == "rdma"
+        is_slow |= job.label.startswith("large")
+        on_engine = job.place.env.get("FARSIDE_BACKEND") != "native"
+        yield replace(job.test(), once_with=next(turns) if is_slow and on_engine else "")

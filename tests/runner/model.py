@@ -12,6 +12,7 @@ from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[2]
 GRACE_SECONDS = 3
+FULL = os.environ.get("TEST_FULL") == "1"  # also run what takes too long for every change
 
 
 class Failure(Exception):
@@ -58,7 +59,7 @@ class Setup:
 class Test:
     name: str
     run: Callable[[Setup], object]  # raises Failure or Skip, or passes
-    once_with: str = ""  # the MPI makes no difference, so of a pair of suites only this one runs it
+    once_with: str = ""  # the MPI hardly matters, so of a pair of suites only this one runs it
 
 
 @dataclass(frozen=True)

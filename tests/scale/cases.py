@@ -1,20 +1,18 @@
 """TEST_FULL=1 adds a million simulated ranks, and 128 real ones."""
 
-import os
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
 from runner import MESSAGES, MIXED, NATIVE, SHARED, TWO_HOSTS, Job, Setup, Skip, Test
-from runner import execute, require
+from runner import FULL, execute, require, shared_out
 
 ALLOCATIONS = "tests/scale/allocations"
 MIB = 1 << 20
 INBOX, LEAST_BATCH, IDLE_PEERS = 64 * MIB, 512, 4096
 # The largest message of each wire, and the largest that needs no handshake.
 WIRE_SIZES = {"UCX": (128 << 10, 128 << 10), "MPI": (520 << 10, (64 << 10) - 256)}
-FULL = os.environ.get("TEST_FULL") == "1"
 
 
 def figures(output: str) -> dict[str, float]:
@@ -109,4 +107,4 @@ def tests() -> Iterator[Test]:
     yield from simulations()
     yield Test("what creating a window exchanges", exchanges, once_with="mpich")
     yield Test("what one more member costs", cost_of_a_member, once_with="openmpi")
-    yield from (job.test() for job in real_ranks())
+    yield from shared_out(real_ranks())

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from armci.field import KILLED, in_container
 from armci.script import Script
-from runner import MESSAGES, MIXED, SHARED, TWO_HOSTS, Job, Place, Test
+from runner import MESSAGES, MIXED, SHARED, TWO_HOSTS, Job, Place, Test, shared_out
 
 from . import clients, components, loading
 from .loading import NO_THREAD, SMOKE
@@ -93,7 +93,7 @@ def large() -> Iterator[Job]:
         "one_strided_put_of_over_two_gigabytes",
     ]
     for place in (SHARED, MESSAGES):
-        yield Job(program, 2, place, sizes, shim=True, label="sizes", seconds=120)
+        yield Job(program, 2, place, sizes, shim=True, label="large sizes", seconds=120)
 
 
 def resources() -> Iterator[Job]:
@@ -112,7 +112,7 @@ def resources() -> Iterator[Job]:
 
 def tests() -> Iterator[Test]:
     for jobs in (features, model, waiting, large, resources):
-        yield from (job.test() for job in jobs())
+        yield from shared_out(jobs())
     yield Job("tests/shim/rma", 2, PT2PT, SMOKE, shim=True, label="smoke").test()
     yield from components.tests()
     yield from loading.tests()

@@ -49,8 +49,9 @@ def exported_names(setup: Setup) -> None:
     """Only MPI's names, and among them every one-sided call that would otherwise miss us."""
     listing = execute(["nm", "--dynamic", "--defined-only", library(setup)]).output
     names = {line.split()[-1] for line in listing.splitlines()}
-    strays = {name for name in names if not re.match(r"P?MPII?_|p?mpi_|pmpir_", name)}
+    strays = {name for name in names if not re.match(r"P?MPI_|p?mpi_|pmpir_", name)}
     expected = {"farside_shared_runtime", "farside_set_next", *LIBRARY_HOOKS}
+    expected |= {"MPII_Errhandler_set_cxx", "MPII_Keyval_set_proxy"}
     require(strays == expected, f"besides MPI's names: {sorted(strays)}")
 
     calls = """Alloc_mem Free_mem Put Get Accumulate Get_accumulate Fetch_and_op Compare_and_swap

@@ -37,7 +37,8 @@ def planted_reordering(setup: Setup) -> None:
         objects = [path for path in objects if is_a_step(path, setup)]
         libraries = ["tests/armci/.libs/libsupport.a", "tests/harness/.libs/libharness.a"]
         flags = execute(["pkg-config", "--libs", "hwloc"]).output.split()
-        command = [setup.mpicc, "-D_GNU_SOURCE", f"-I{setup.source}", f"-I{setup.build}", source]
+        command: list[str | Path] = [setup.mpicc, "-D_GNU_SOURCE", source]
+        command += [f"-I{setup.source}", f"-I{setup.build}"]
         command += [*objects, *(setup.build / name for name in libraries)]
         execute([*command, setup.prefix / "lib/libarmci.a", *flags, "-lm", "-o", program])
         job = running("", "random_program", 2, TWO_HOSTS.by_rdma())
