@@ -44,6 +44,7 @@ static struct mates find_mates(const struct fs_member_values *all)
 static char *share_table(struct fs_members *members, const struct fs_exchange *exchange,
                          struct mates mates, int64_t bytes)
 {
+    // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): this rank is among the mates
     const struct mate maker = mates.list[exchange->values.least[FS_KEY] % mates.count];
     char *arena = (char *)fs_node_arena(maker.mate), *table = NULL;
     if (maker.rank == exchange->rank && mates.count > 1)
