@@ -23,7 +23,7 @@ TEST_LINK = -no-install
 
 # Whatever tests read or build by themselves.
 EXTRA_DIST += tests/run tests/two-hosts tests/rdma-hosts tests/slurm-host \
-	$(call in_source,$(addprefix tests/*/*.,py c h f90 F90 nw pml supp xml))
+	$(call in_source,$(addprefix tests/*/*.,py c cc h f90 F90 nw pml supp xml))
 
 include tests/unit/Makefile.mk
 include tests/armci/Makefile.mk

@@ -112,6 +112,27 @@ CASE(bad_keyvals_and_failing_callbacks_are_errors)
     EXPECT_EQ(refusals, -1);
 }
 
+static int count_and_free_keyval(MPI_Win win, int key, void *calls, void *extra)
+{
+    (void)win, (void)extra;
+    ++*(int *)calls;
+    return MPI_Win_free_keyval(&key);
+}
+
+CASE(a_keyval_can_be_freed_again_while_an_attribute_has_it)
+{
+    struct window first = window_open(ALLOCATED, MPI_COMM_WORLD, 1, 1);
+    struct window second = window_open(ALLOCATED, MPI_COMM_WORLD, 1, 1);
+    int key, calls = 0;
+    MPI_Win_create_keyval(MPI_WIN_NULL_COPY_FN, count_and_free_keyval, &key, NULL);
+    MPI_Win_set_attr(first.win, key, &calls);
+    MPI_Win_set_attr(second.win, key, &calls);
+    window_close(&first);
+    EXPECT_EQ(MPI_Win_free_keyval(&key), MPI_SUCCESS);
+    window_close(&second);
+    EXPECT_EQ(calls, 2);
+}
+
 /* As a library's own bindings for another language may register it. */
 CASE(a_callback_registered_past_the_shim_still_sees_the_window)
 {

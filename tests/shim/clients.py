@@ -1,4 +1,4 @@
-"""Callers other than C: Fortran, Python and NWChem."""
+"""Callers other than C: Fortran, C++, Python and NWChem."""
 
 import re
 import shutil
@@ -34,6 +34,14 @@ def fortran(binding: str, setup: Setup) -> None:
             Job(Path(folder, "windows"), ranks, place, shim=True).run(setup)
 
 
+def cxx_bindings(setup: Setup) -> None:
+    if setup.mpi != "mpich" or not setup.debian:
+        raise Skip("needs the C++ bindings of Debian's MPICH")
+    with tempfile.TemporaryDirectory() as folder:
+        execute(["mpicxx.mpich", HERE / "callbacks.cc", "-o", Path(folder, "callbacks")])
+        Job(Path(folder, "callbacks"), 1, shim=True).run(setup)
+
+
 def mpi4py(setup: Setup) -> None:
     if not setup.debian or execute([PYTHON, "-c", "import mpi4py"], check=False).status:
         raise Skip("needs Debian's MPI and python3-mpi4py")
@@ -67,6 +75,7 @@ def nwchem(place: Place, setup: Setup) -> None:
 def tests() -> Iterator[Test]:
     for binding in ("mpif", "mpi", "f08"):
         yield Test(f"fortran {binding}", partial(fortran, binding))
+    yield Test("C++ bindings", cxx_bindings, once_with="mpich")
     yield Test("mpi4py", mpi4py)
     for place in (SHARED, TWO_HOSTS):
         yield Test(f"nwchem {place.name}", partial(nwchem, place))

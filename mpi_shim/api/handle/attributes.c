@@ -71,6 +71,12 @@ static int call_delete(struct fs_win *w, struct fs_attribute attribute)
         FS_NEXT(PMPI_Win_set_attr)(use.proxy, key, attribute.in_c);
         status = FS_NEXT(PMPI_Win_delete_attr)(use.proxy, key);
         fs_proxy_leave(use);
+    } else if (delete.function && delete.language == FS_ADAPTED) {
+        enum { IS_POINTER = 0 };
+        typedef int adapter(void (*function)(void), MPI_Win win, int key, int kind, void *value,
+                            void *extra_state);
+        status = ((adapter *)delete.adapter)(delete.function, w->handle, key, IS_POINTER,
+                                             (void *)attribute.value, (void *)delete.extra_state);
     } else if (delete.function && delete.language == FS_C) {
         status = ((MPI_Win_delete_attr_function *)delete.function)(w->handle, key, attribute.in_c,
                                                                    (void *)delete.extra_state);

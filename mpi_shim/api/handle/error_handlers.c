@@ -95,6 +95,10 @@ void fs_handler_call(const struct fs_win *w, int code)
     } else if (callback.language == FS_FORTRAN) {
         ((void (*)(fs_fortran_int *, fs_fortran_int *))callback.function)(
             &(fs_fortran_int){fs_win_number(w->handle)}, &(fs_fortran_int){code});
+    } else if (callback.language == FS_ADAPTED) {
+        enum { KIND_WINDOW = 2 };
+        ((void (*)(int, MPI_Win *, int *, void (*)(void)))callback.adapter)(
+            KIND_WINDOW, &(MPI_Win){w->handle}, &code, callback.function);
     } else if (fs_handler_of(w) != MPI_ERRORS_RETURN) {
         const struct fs_proxy_use use = fs_proxy_enter(fs_win_of(w->handle));
         FS_NEXT(PMPI_Win_set_errhandler)(use.proxy, fs_handler_of(w));
@@ -107,7 +111,7 @@ static int note_creation(int status, MPI_Win_errhandler_function *function,
                          const MPI_Errhandler *handler)
 {
     if (status == MPI_SUCCESS)
-        fs_handler_note(*handler, (struct fs_callback){FS_C, (void (*)(void))function, 0});
+        fs_handler_note(*handler, (struct fs_callback){FS_C, (void (*)(void))function, 0, NULL});
     return status;
 }
 
@@ -120,5 +124,7 @@ FS_PUBLIC void MPII_Errhandler_set_cxx(MPI_Errhandler handler, void (*call)(void
 void MPII_Errhandler_set_cxx(MPI_Errhandler handler, void (*call)(void))
 {
     FS_NEXT(MPII_Errhandler_set_cxx)(handler, call);
-    fs_handler_note(handler, (struct fs_callback){FS_UNSEEN, NULL, 0});
+    void (*function)(void) = callback_of(handler).function;
+    fs_handler_note(handler,
+                    (struct fs_callback){function ? FS_ADAPTED : FS_UNSEEN, function, 0, call});
 }

@@ -54,7 +54,7 @@ static int create_keyval(keyval_function *next, void (*copy)(void), void (*delet
     fs_fortran_int status;
     next(copy, delete, key, extra, &status);
     if (status == MPI_SUCCESS)
-        fs_keyval_note(*key, (struct fs_callback){FS_FORTRAN, delete, *extra});
+        fs_keyval_note(*key, (struct fs_callback){FS_FORTRAN, delete, *extra, NULL});
     return status;
 }
 
@@ -64,7 +64,7 @@ static int create_handler(handler_function *next, void (*function)(void), fs_for
     next(function, handler, &status);
     if (status == MPI_SUCCESS)
         fs_handler_note(FS_ERRHANDLER_FROM_FORTRAN(*handler),
-                        (struct fs_callback){FS_FORTRAN, function, 0});
+                        (struct fs_callback){FS_FORTRAN, function, 0, NULL});
     return status;
 }
 

@@ -69,11 +69,15 @@ struct fs_keyval *fs_keyval_hold(struct fs_win *w, int key)
     return keyval || !is_unseen_keyval(w, key) ? keyval : hold(key, find_or_add);
 }
 
-static bool release_key(int key)
+/* MPICH lets a program free a keyval again while attributes have it, so that drops nothing. */
+static bool release_key(int key, bool by_program)
 {
     pthread_mutex_lock(&lock);
     struct fs_keyval *keyval = find(key);
-    const bool is_last = keyval && --keyval->references == 0;
+    const bool drops = keyval && !(by_program && keyval->is_freed);
+    if (keyval)
+        keyval->is_freed |= by_program;
+    const bool is_last = drops && --keyval->references == 0;
     if (is_last)
         tdelete(keyval, &keyvals, by_key);
     pthread_mutex_unlock(&lock);
@@ -85,13 +89,14 @@ static bool release_key(int key)
     return is_known;
 }
 
-void fs_keyval_release(struct fs_keyval *keyval) { release_key(keyval->key); }
+void fs_keyval_release(struct fs_keyval *keyval) { release_key(keyval->key, false); }
 
 static int note_creation(int status, const int *key, MPI_Win_delete_attr_function *delete,
                          void *extra)
 {
     if (status == MPI_SUCCESS)
-        fs_keyval_note(*key, (struct fs_callback){FS_C, (void (*)(void)) delete, (MPI_Aint)extra});
+        fs_keyval_note(*key,
+                       (struct fs_callback){FS_C, (void (*)(void)) delete, (MPI_Aint)extra, NULL});
     return status;
 }
 
@@ -102,7 +107,7 @@ FS_ENTRY(Win_create_keyval,
          note_creation(FS_NEXT(PMPI_Win_create_keyval)(copy, delete, key, extra), key, delete,
                        extra))
 
-FS_ENTRY(Win_free_keyval, (int *key), (key), key &&release_key(*key),
+FS_ENTRY(Win_free_keyval, (int *key), (key), (key && release_key(*key, true)),
          (*key = MPI_KEYVAL_INVALID, MPI_SUCCESS))
 
 /* MPICH's bindings for other languages make a keyval through C's, and then say with this that its
@@ -113,7 +118,9 @@ void MPII_Keyval_set_proxy(int key, void (*copy)(void), void (*delete)(void))
     FS_NEXT(MPII_Keyval_set_proxy)(key, copy, delete);
     pthread_mutex_lock(&lock);
     struct fs_keyval *keyval = find(key);
-    if (keyval)
-        keyval->delete.language = FS_UNSEEN;
+    if (keyval) {
+        keyval->delete.language = FS_ADAPTED;
+        keyval->delete.adapter = delete;
+    }
     pthread_mutex_unlock(&lock);
 }

@@ -9,6 +9,7 @@
 struct fs_keyval {
     int key;
     int references; /* the program's, and one for each attribute */
+    bool is_freed;  /* by the program */
     struct fs_callback delete;
 };
 
