@@ -14,12 +14,13 @@ from unit.cases import PLAIN, WITH_MPI
 
 def emulated(folder: Path, program: str, *words: str, preload: str = "") -> list[str]:
     build, sysroot = folder / "arm-build", folder / "arm-sysroot"
-    libraries = [build / "install/lib", *sysroot.glob("**/lib/aarch64-linux-gnu")]
-    # The emulator has neither System V's shared memory nor cross-memory attach.
-    env = [f"LD_LIBRARY_PATH={':'.join(map(str, libraries))}", "UCX_TLS=posix,self"]
+    system = [sysroot / top / "aarch64-linux-gnu" for top in ("lib", "usr/lib")]
+    env = [f"LD_LIBRARY_PATH={':'.join(map(str, [build / 'install/lib', *system]))}"]
     env += [f"LD_PRELOAD={build / preload}"] if preload else []
     options = [word for setting in env for word in ("-E", setting)]
-    return ["qemu-aarch64", "-L", str(sysroot), *options, str(build / program), *words]
+    # The emulator has no System V shared memory or cross-memory attach, and -E splits at commas.
+    qemu = ["env", "UCX_TLS=posix,self", "qemu-aarch64", "-L", str(sysroot), *options]
+    return [*qemu, str(build / program), *words]
 
 
 def job(command: list[str], ranks: int, place: Place, expect: str, setup: Setup) -> None:

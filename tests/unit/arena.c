@@ -1,5 +1,6 @@
 /* The arena's allocator. */
 #include "mpi_shim/engine/memory/arena.h"
+#include "mpi_shim/runtime/cache_line.h"
 #include "tests/unit/unit.h"
 
 #include <pthread.h>
@@ -158,14 +159,14 @@ END_TEST
 /* Of two holes of one length, only the higher has room for a whole page. */
 START_TEST(a_hole_is_reused_beside_one_that_is_badly_aligned)
 {
-    enum { PAGE = 4096 };
-    char *pieces[4 * PAGE / 64];
+    enum { PAGE = 4096, LINE = FS_CACHE_LINE };
+    char *pieces[4 * PAGE / LINE];
     for (int i = 0; i < COUNT_OF(pieces); i++)
-        pieces[i] = fs_arena_allocate(64, 0);
-    for (int i = 0; i < PAGE / 64; i++)
-        ck_assert(fs_arena_release(pieces[1 + i]) && fs_arena_release(pieces[2 * PAGE / 64 + i]));
+        pieces[i] = fs_arena_allocate(LINE, 0);
+    for (int i = 0; i < PAGE / LINE; i++)
+        ck_assert(fs_arena_release(pieces[1 + i]) && fs_arena_release(pieces[2 * PAGE / LINE + i]));
     ck_assert_ptr_eq(fs_arena_allocate(PAGE, 0), start + 2 * PAGE);
-    ck_assert_ptr_eq(fs_arena_allocate(PAGE - 1, 0), start + 64);
+    ck_assert_ptr_eq(fs_arena_allocate(PAGE - 1, 0), start + LINE);
 }
 END_TEST
 
@@ -181,6 +182,17 @@ START_TEST(a_block_is_kept_beside_much_free_space)
 }
 END_TEST
 
+/* qemu-user accepts the call and does nothing. */
+static bool system_takes_pages_back(void)
+{
+    const size_t bytes = sysconf(_SC_PAGESIZE);
+    char *page = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    *page = 1;
+    const bool taken = madvise(page, bytes, MADV_REMOVE) == 0 && *page == 0;
+    munmap(page, bytes);
+    return taken;
+}
+
 void add_arena(TCase *tests)
 {
     tcase_add_checked_fixture(tests, set_up, NULL);
@@ -189,7 +201,9 @@ void add_arena(TCase *tests)
     tcase_add_test(tests, threads_may_allocate_at_once);
     tcase_add_test(tests, what_does_not_fit_or_belong_is_refused);
     tcase_add_test(tests, private_memory_serves_when_the_arena_is_full);
-    tcase_add_test(tests, freed_pages_go_back_to_the_system_but_a_neighbour_keeps_its_own);
     tcase_add_test(tests, a_hole_is_reused_beside_one_that_is_badly_aligned);
+    if (!system_takes_pages_back())
+        return;
+    tcase_add_test(tests, freed_pages_go_back_to_the_system_but_a_neighbour_keeps_its_own);
     tcase_add_test(tests, a_block_is_kept_beside_much_free_space);
 }
