@@ -106,7 +106,8 @@ def make_check(setup: Setup, scratch: Path) -> None:
     require(result.output.count("engine: right") == 2, result)
     if "HAVE_CHECK_TRUE=''" in (setup.build / "config.log").read_text(errors="replace"):
         suites = re.findall(r"Running suite\(s\): (\w+)", result.output)
-        require(sorted(suites) == sorted(PLAIN + WITH_MPI), result)
+        built = [name for name in PLAIN + WITH_MPI if setup.has_ucx or name != "ucx_wire"]
+        require(sorted(suites) == sorted(built), result)
 
 
 def cross_compiles_for_aarch64(setup: Setup, scratch: Path) -> None:

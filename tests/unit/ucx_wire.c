@@ -158,15 +158,11 @@ START_TEST(interfaces_that_join_the_hosts_are_chosen)
 }
 END_TEST
 
-#endif
-
-/* Without UCX the suite is empty, and is not run. */
 void add_ucx_wire(TCase *tests)
 {
-    (void)tests;
-#ifdef FS_UCX_FOLDER
     tcase_add_test(tests, each_lane_is_delivered_in_order);
     tcase_add_test(tests, what_is_not_the_jobs_is_dropped);
     tcase_add_loop_test(tests, interfaces_that_join_the_hosts_are_chosen, 0, COUNT_OF(networks));
-#endif
 }
+
+#endif

@@ -2,10 +2,17 @@
 #ifndef FARSIDE_TESTS_UNIT_H
 #define FARSIDE_TESTS_UNIT_H
 
+#include "config.h"
 #include "tests/harness/harness.h"
 
 #include <check.h>
 #include <inttypes.h>
+
+#ifdef FS_UCX_FOLDER
+#define UCX_SUITES(X) X(ucx_wire, false)
+#else
+#define UCX_SUITES(X)
+#endif
 
 /* X(name, whether it needs MPI). Each is a file that defines add_NAME. */
 #define SUITES(X)          \
@@ -19,7 +26,7 @@
     X(topology, false)     \
     X(quirks, false)       \
     X(debug, false)        \
-    X(ucx_wire, false)     \
+    UCX_SUITES(X)          \
     X(settings, true)      \
     X(to_mpi, true)        \
     X(from_mpi, true)
