@@ -86,7 +86,10 @@ def shortages() -> Iterator[Job]:
         ("large ulimit -v on one rank", "mpi_init squeeze_address_space", SHARED),
         ("large ulimit -v on one rank", "mpi_init squeeze_address_space", MESSAGES),
     ]:
-        yield script(label, f"{start} {steps}", 2, place).given(TEST_TOO_MUCH=str(8 << 30))
+        # Otherwise glibc reserves 64 MiB for each thread that happens to allocate, and UCX's
+        # buffers get the rest or not by chance.
+        job = script(label, f"{start} {steps}", 2, place).given(MALLOC_ARENA_MAX="1")
+        yield job.given(TEST_TOO_MUCH=str(8 << 30))
 
     steps = "mpi_init limit_file_size init traffic fill_128_mib finish"
     yield script("ulimit -f", steps)
