@@ -85,7 +85,11 @@ def table(setup: Setup) -> None:
     words = ["Strided-Put ", "--shapes= 2X3 , 1x1", "--format", " Table", "--samples", "1"]
     cells = r"( +[0-9.]+ \(\d+%\) *){4}\n"
     heading = r"^doubles +local us +remote us +memcpy us +message us *\n"
-    replace(bench(setup, words), expect=f"{heading}2x3{cells}1x1{cells}").run(setup)
+    job = bench(setup, words)
+    replace(job, expect="farside: rank 0: wire: ").run(setup)
+    # Those lines go to stderr, which a launcher may put anywhere among the table's.
+    quiet = replace(job, env={"FARSIDE_VERBOSE": "0"})
+    replace(quiet, expect=f"{heading}2x3{cells}1x1{cells}").run(setup)
 
 
 def listing(setup: Setup) -> None:
