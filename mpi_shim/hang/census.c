@@ -113,8 +113,7 @@ static void begin_round(const struct fs_wait *wait, int64_t now)
     round_number++;
     for (int peer = 0; census.earlier && peer < fs_job.size; peer++) {
         const struct fs_status *status = census.earlier[peer];
-        census.wants_held |=
-            status && (status->kind == FS_WAIT_LOCK || status->kind == FS_WAIT_MUTEX);
+        census.wants_held |= status && fs_status_wants_lock(status);
     }
     file_status(fs_job.rank, fs_status_of(wait, census.wants_held));
 }

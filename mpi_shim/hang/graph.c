@@ -79,11 +79,6 @@ static void add_blocker(struct fs_wait_group *group, int peer, bool certain)
     group->blockers[count] = (struct fs_blocker){peer, certain};
 }
 
-static bool is_lock(const struct fs_status *status)
-{
-    return status->kind == FS_WAIT_LOCK || status->kind == FS_WAIT_MUTEX;
-}
-
 /* The groups are sorted with those that wait for one lock side by side. A shared lock that is
  * behind a queued writer waits for whatever that writer waits for. */
 static void add_holder(struct fs_wait_graph *graph, int peer, const struct fs_held_lock *held)
@@ -125,7 +120,7 @@ static bool are_all_steady(const struct fs_wait_graph *graph, const struct fs_st
 static void add_named_peers(const struct fs_wait_graph *graph, struct fs_wait_group *group,
                             const struct fs_status *status)
 {
-    const bool certain = !is_lock(status) && !status->uncertain &&
+    const bool certain = !fs_status_wants_lock(status) && !status->uncertain &&
                          (status->kind != FS_WAIT_COLLECTIVE || are_all_steady(graph, status));
     const struct fs_peer_run *runs = fs_status_runs(status);
     for (int i = 0; i < status->run_count; i++)
@@ -169,7 +164,7 @@ void fs_wait_graph_build(struct fs_wait_graph *graph, struct fs_status *const *s
         struct fs_wait_group *group = graph->group_of[peer];
         for (int k = 0; k < status->held_count; k++)
             add_holder(graph, peer, &status->held[k]);
-        if (status == group->status || is_lock(status))
+        if (status == group->status || fs_status_wants_lock(status))
             add_named_peers(graph, group, status);
     }
     for (int i = 0; i < graph->group_count; i++)

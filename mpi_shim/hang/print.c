@@ -91,7 +91,7 @@ static void add_wait(struct line *line, const struct fs_status *status)
 /* The words between a wait and the ranks that it needs. */
 static const char *relation_of(const struct fs_status *status)
 {
-    if (status->kind == FS_WAIT_LOCK || status->kind == FS_WAIT_MUTEX)
+    if (fs_status_wants_lock(status))
         return ", held by ";
     return status->uncertain ? ", missing some of " : ", missing ";
 }

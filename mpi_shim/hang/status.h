@@ -40,4 +40,10 @@ void fs_status_set_threaded(bool threaded);
 /* On the thread that waits. The result is to be freed. */
 struct fs_status *fs_status_of(const struct fs_wait *wait, bool with_held);
 
+/* A window's lock, or an ARMCI mutex. */
+static inline bool fs_status_wants_lock(const struct fs_status *status)
+{
+    return status->kind == FS_WAIT_LOCK || status->kind == FS_WAIT_MUTEX;
+}
+
 #endif

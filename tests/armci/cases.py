@@ -4,14 +4,13 @@ import os
 from collections.abc import Iterator
 from dataclasses import replace
 
-from runner import MESSAGES, MIXED, NATIVE, SHARED, TWO_HOSTS, Job, Place, Test, shared_out
+from runner import MESSAGES, MIXED, NATIVE, NATIVE_HOSTS, SHARED, TWO_HOSTS, Job, Place, Test
+from runner import shared_out
 
 from . import bad_input, field, installed, settings
 from .script import Script, in_any_order, repeated, running, script
 
 BUSY_TARGETS = "target_computes target_sleeps target_in_barrier target_in_receive"
-# Open MPI has no other windows over TCP.
-NATIVE_HOSTS = Place("native-two-hosts", {**NATIVE.env, "OMPI_MCA_osc": "pt2pt"}, hosts=2)
 TOOL = "tests/armci/.libs/pmpi_tool.so"
 
 

@@ -6,13 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from runner import MESSAGES, MIXED, NATIVE, SHARED, TWO_HOSTS, Job, Place, Setup, Test
-from runner import FULL, require
+from runner import FULL, NATIVE_HOSTS, require
 
 MPI, ARMCI = "tests/hangs/mpi_hangs", "tests/hangs/armci_hangs"
 ENDS_AT_DEADLOCK = {"FARSIDE_TIMEOUT": "0.1", "FARSIDE_ON_DEADLOCK": "abort"}
 ENDS_AT_TIMEOUT = {"FARSIDE_TIMEOUT": "0.5", "FARSIDE_ON_TIMEOUT": " Abort "}
-# Open MPI has no other windows over TCP.
-NATIVE_HOSTS = Place("native-two-hosts", {**NATIVE.env, "OMPI_MCA_osc": "pt2pt"}, hosts=2)
 # The program's call that needs a lock: a remote one is taken late.
 LOCKING = "in MPI_Win_(lock|flush)"
 WAITED = r"ha(s waited|ve waited up to) [0-9.]+ s"

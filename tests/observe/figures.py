@@ -10,6 +10,7 @@ from runner import (
     MESSAGES,
     MIXED,
     NATIVE,
+    NATIVE_HOSTS,
     SHARED,
     TWO_HOSTS,
     Job,
@@ -27,7 +28,6 @@ from . import stored
 from .support import (
     ARMCI,
     MPI,
-    NATIVE_HOSTS,
     expect,
     first_screen,
     forbid,

@@ -7,12 +7,10 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from runner import NATIVE, Job, Place, Result, Setup, execute, require
+from runner import Job, Result, Setup, execute, require
 
 MPI = Job("tests/observe/mpi_load", 2, args=["planted"], shim=True)
 ARMCI = Job("tests/observe/armci_load", 2)
-# Open MPI has no other windows over TCP.
-NATIVE_HOSTS = Place("native-two-hosts", {**NATIVE.env, "OMPI_MCA_osc": "pt2pt"}, hosts=2)
 
 
 def given(job: Job, **env: object) -> Job:

@@ -1,6 +1,7 @@
 """Runs the test suite. Each folder of tests/ lists its tests in a cases.py."""
 
-from .jobs import MIXED, NATIVE, MESSAGES, SHARED, TINY, TWO_HOSTS, Job, Place, shared_out
+from .jobs import MIXED, NATIVE, NATIVE_HOSTS, MESSAGES, SHARED, TINY, TWO_HOSTS
+from .jobs import Job, Place, shared_out
 from .model import FULL, Failure, Result, Setup, Skip, Test, execute, require
 
 __all__ = [
@@ -8,6 +9,7 @@ __all__ = [
     "MESSAGES",
     "MIXED",
     "NATIVE",
+    "NATIVE_HOSTS",
     "SHARED",
     "TINY",
     "TWO_HOSTS",

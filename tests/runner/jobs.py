@@ -55,6 +55,8 @@ MESSAGES = Place("messages", {"FARSIDE_BACKEND": "engine", "FARSIDE_RANKS_PER_NO
 MIXED = Place("mixed", {"FARSIDE_BACKEND": "engine", "FARSIDE_RANKS_PER_NODE": "2"})
 NATIVE = Place("native", {"FARSIDE_BACKEND": "native"})
 TWO_HOSTS = Place("two-hosts", hosts=2)
+# Open MPI has no other windows over TCP.
+NATIVE_HOSTS = Place("native-two-hosts", {**NATIVE.env, "OMPI_MCA_osc": "pt2pt"}, hosts=2)
 
 GUEST_SLOWDOWN = 15
 OPEN_MPI_ENV = {
