@@ -85,7 +85,7 @@ static bool allow_threads(void)
 {
     int level;
     PMPI_Query_thread(&level);
-    fs_status_set_threaded(true);
+    fs_job.threaded = true;
     if (level == MPI_THREAD_MULTIPLE)
         return true;
     if (runtime.is_native || !fs_wire_choice.wire->bypasses_mpi)
@@ -109,7 +109,7 @@ static void start(MPI_Comm comm)
 {
     fs_meet_at_start_up(comm, fs_is_inside_mpi_init);
     fs_job_start(comm);
-    fs_status_set_threaded(fs_program_is_threaded());
+    fs_job.threaded = fs_program_is_threaded();
     fs_watch_start();
     const char *kernels = select_kernels();
     fs_guard_disconnect();

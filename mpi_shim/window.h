@@ -50,6 +50,9 @@ struct fs_window {
     /* In a window without epochs, the members that have an arena may have agreed to put their parts
      * at one place in it. Then these are that place and the largest part's size; otherwise 0. */
     int64_t symmetric_place, symmetric_size;
+    /* Origins send to remote members that have not yet opened their epoch, and those hold that back
+     * at a gate until they have. All members have the same value. */
+    bool has_gates;
     void *owner;      /* for the API that created it */
     const char *name; /* for messages; the API's own text, or null */
     int profile_row;  /* for mpi_shim/observe */
@@ -243,6 +246,12 @@ struct fs_sync_ops {
     void (*signal)(struct fs_window *window, int rank, int counter);
     /* Subtracts `count` from one of the caller's counters, if it has reached that. */
     bool (*collect)(struct fs_window *window, int counter, int count);
+    /* Takes the place of collecting a member's FS_SIGNAL_POST: what is issued to it from now on
+     * waits there for the post. False if the way to that member has no gate. */
+    bool (*follow_post)(struct fs_window *window, int rank);
+    /* Ends each fence of a window that has gates. It lets in what was issued to the caller after
+     * that fence, and returns once the caller's node-mates have done so too. */
+    void (*pass_fence)(struct fs_window *window, const char *call);
 
     /* For hang reports alone. The first names a member's lock. The second lists the peers behind
      * the caller's FS_SIGNAL_COMPLETE counter, as far as they fit, and returns that counter. */

@@ -125,6 +125,7 @@ static void open_window(struct fs_engine_window *window, struct fs_exchange *exc
     if (common->size > 1 && (all->most[FS_NEEDS_MESSAGES] || fs_values_differ(all, FS_NODE))) {
         check_progress();
         fs_driver_activate(exchange->comm);
+        common->has_gates = window->control && !all->most[FS_IN_STEP];
     }
     if (window->own.path == FS_PATH_PRIVATE)
         fs_mailbox_open();
@@ -175,5 +176,7 @@ void fs_engine_destroy(struct fs_window *common)
         fs_shared_table_release(window->table);
     else
         free(window->table);
+    free(window->ungated);
+    free(window->mates);
     free(window);
 }

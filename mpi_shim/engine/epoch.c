@@ -5,9 +5,11 @@
 
 #include "mpi_shim/engine/cache/promise.h"
 #include "mpi_shim/engine/remote/stream.h"
+#include "mpi_shim/engine/remote/stream_sync.h"
 #include "mpi_shim/engine/route.h"
 #include "mpi_shim/runtime/job.h"
 #include "mpi_shim/runtime/log.h"
+#include "mpi_shim/runtime/report.h"
 
 static bool lock_is_remote(const struct fs_window *window, int rank)
 {
@@ -74,11 +76,19 @@ static void lock(struct fs_window *window, int rank, enum fs_lock_mode mode,
         unlock(window, rank, mode);
 }
 
+static bool reaches_us_by_messages(struct fs_window *window, int rank)
+{
+    return window->homes[fs_member_peer(window, rank)].mate < 0 ||
+           (rank != window->rank && fs_engine_window(window)->own.path == FS_PATH_REMOTE);
+}
+
 static void send_signal(struct fs_window *window, int rank, int counter)
 {
     const struct fs_member member = fs_member(window, rank);
     fs_promise_synchronize();
-    if (member.path == FS_PATH_REMOTE)
+    if (counter >= FS_SIGNAL_POST && window->has_gates && reaches_us_by_messages(window, rank))
+        fs_stream_post(fs_engine_window(window), rank);
+    else if (member.path == FS_PATH_REMOTE)
         fs_stream_signal(window, rank, counter);
     else
         fs_control_signal(member.control,
@@ -91,16 +101,80 @@ static bool collect(struct fs_window *common, int counter, int count)
     struct fs_engine_window *window = fs_engine_window(common);
     if (counter >= FS_SIGNAL_POST) {
         const int poster = counter - FS_SIGNAL_POST;
-        const int mate = common->homes[fs_member_peer(common, poster)].mate;
-        if (mate < 0 || (poster != common->rank && window->own.path == FS_PATH_REMOTE))
+        if (reaches_us_by_messages(common, poster))
             return fs_stream_collect_posts(window, poster, count);
-        counter = FS_SIGNAL_POST + mate;
+        counter = FS_SIGNAL_POST + common->homes[fs_member_peer(common, poster)].mate;
     }
     atomic_int *value = &window->control->counters[counter];
     if (atomic_load(value) < count)
         return false;
     atomic_fetch_sub(value, count);
     return true;
+}
+
+static bool follow_post(struct fs_window *window, int rank)
+{
+    if (!window->has_gates || fs_member(window, rank).path != FS_PATH_REMOTE)
+        return false;
+    fs_stream_follow_post(window, rank);
+    /* A get from the cache passes no gate, and could find a line that a node-mate has fetched
+     * during the target's last epoch. */
+    if (fs_engine_window(window)->is_promised) {
+        fs_stream_flush(fs_member_peer(window, rank));
+        fs_promise_synchronize();
+    }
+    return true;
+}
+
+static int *list_mates(const struct fs_window *window)
+{
+    int *mates = fs_realloc(NULL, fs_node.size, sizeof *mates), count = 0;
+    for (int rank = 0; rank < window->size; rank++)
+        if (rank != window->rank && fs_member(window, rank).control)
+            mates[count++] = rank;
+    mates[count] = -1;
+    return mates;
+}
+
+struct fence_wait {
+    const struct fs_engine_window *window;
+    const int *mate; /* the first that has not been seen to pass */
+};
+
+static bool has_passed(const struct fs_engine_window *window, int rank)
+{
+    return fs_has_passed_fence(fs_member(&window->common, rank).control, window->control->fences);
+}
+
+static bool mates_have_passed(void *argument)
+{
+    struct fence_wait *wait = argument;
+    while (*wait->mate >= 0 && has_passed(wait->window, *wait->mate))
+        wait->mate++;
+    return *wait->mate < 0;
+}
+
+static void explain_fence(void *argument, struct fs_explanation *explanation)
+{
+    const struct fence_wait *wait = argument;
+    explanation->need = FS_NEEDS_SIGNALS;
+    for (const int *mate = wait->mate; *mate >= 0; mate++)
+        if (!has_passed(wait->window, *mate))
+            fs_peer_set_add(&explanation->peers, fs_member_peer(&wait->window->common, *mate));
+}
+
+/* Loads and stores pass no gate, so node-mates are waited for. */
+static void pass_fence(struct fs_window *common, const char *call)
+{
+    struct fs_engine_window *window = fs_engine_window(common);
+    fs_promise_synchronize();
+    fs_stream_pass_fence(window);
+    if (!window->mates)
+        window->mates = list_mates(common);
+    fs_await_explained(mates_have_passed, explain_fence,
+                       &(struct fence_wait){window, window->mates},
+                       (struct fs_awaited){FS_WAIT_FENCE, -1, common->number, call});
+    fs_promise_synchronize();
 }
 
 static int completers(struct fs_window *window, int peers[FS_MOST_COMPLETERS])
@@ -118,6 +192,8 @@ const struct fs_sync_ops fs_epoch_ops = {
     .unlock = unlock,
     .signal = send_signal,
     .collect = collect,
+    .follow_post = follow_post,
+    .pass_fence = pass_fence,
     .lock_name = fs_lock_name,
     .completers = completers,
 };

@@ -4,6 +4,7 @@
 
 #include "mpi_shim/engine/memory/arena.h"
 #include "mpi_shim/engine/memory/regions.h"
+#include "mpi_shim/engine/remote/driver.h"
 #include "mpi_shim/engine/remote/stream.h"
 #include "mpi_shim/runtime/job.h"
 #include "mpi_shim/runtime/quirks.h"
@@ -95,6 +96,9 @@ static void propose(struct fs_engine_window *window, const struct fs_window_spec
                        (spec->epochs && !window->control);
     field[FS_NODE] = fs_node.peers[0];
     field[FS_NEEDS_MESSAGES] = own->path == FS_PATH_REMOTE;
+    /* A gate would hold up the other threads' transfers too, which the target may need first. And
+     * with no progress thread, an epoch must not end before its replies have been sent. */
+    field[FS_IN_STEP] = fs_job.threaded || !fs_driver_has_thread();
     field[FS_SYMMETRIC] = place_of(spec->epochs ? window->control : window->block);
     field[FS_ARENA_TOP] = has_mates && !exchange->is_small ? place_of(fs_arena_top()) : FS_ANY;
     atomic_thread_fence(memory_order_seq_cst);

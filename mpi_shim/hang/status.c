@@ -14,7 +14,6 @@
 #include <string.h>
 
 static const struct fs_api_explainer *_Atomic apis[FS_APIS];
-static atomic_bool is_threaded;
 
 static const char *const words_of[] = {
 #define WAIT(name, cost, words) words,
@@ -25,8 +24,6 @@ void fs_status_set_api(enum fs_api api, const struct fs_api_explainer *explainer
 {
     apis[api] = explainer;
 }
-
-void fs_status_set_threaded(bool threaded) { is_threaded = threaded; }
 
 static void add_members(struct fs_peer_set *set, MPI_Comm comm)
 {
@@ -90,7 +87,7 @@ struct fs_status *fs_status_of(const struct fs_wait *wait, bool with_held)
     status->exclusive = explanation.exclusive;
     status->behind_writer = explanation.behind_writer;
     status->uncertain = explanation.uncertain;
-    status->threaded = is_threaded && fs_program_has_other_threads();
+    status->threaded = fs_job.threaded && fs_program_has_other_threads();
     const char *call = explanation.call ? explanation.call : fs_current_call();
     snprintf(status->call, sizeof status->call, "%s", call ? call : "");
     const char *words = words_of[wait->awaited.kind];

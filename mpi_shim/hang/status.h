@@ -36,7 +36,6 @@ static inline size_t fs_status_bytes(const struct fs_status *status)
 /* Null while that API is not running. */
 void fs_status_set_api(enum fs_api api, const struct fs_api_explainer *explainer);
 /* Whether the program may call from several threads at once. */
-void fs_status_set_threaded(bool threaded);
 
 /* On the thread that waits. The result is to be freed. */
 struct fs_status *fs_status_of(const struct fs_wait *wait, bool with_held);

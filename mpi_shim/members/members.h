@@ -29,6 +29,7 @@ enum fs_field {
     FS_FAILED = FS_COLUMNS,
     FS_NODE,           /* the lowest peer that it shares memory with */
     FS_NEEDS_MESSAGES, /* even to be reached by its node-mates */
+    FS_IN_STEP,        /* it cannot have its messages held at a gate */
     FS_SYMMETRIC,      /* the place in its arena of the block that all try to have at one place */
     FS_ARENA_TOP,      /* a place beyond all other blocks there */
     FS_FIELDS

@@ -186,13 +186,26 @@ static void unlock(struct fs_window *window, int rank, enum fs_lock_mode mode)
     fs_span_end_pending(&span, FS_DONE);
 }
 
+static void begin_epoch_work(struct fs_span *span, const struct fs_window *window)
+{
+    fs_span_begin(span, fs_plain_subject(FS_COST_EPOCH));
+    span->subject.window = window->profile_row;
+    span->count = 0;
+}
+
 static void send_signal(struct fs_window *window, int rank, int counter)
 {
     struct fs_span span;
-    fs_span_begin(&span, fs_plain_subject(FS_COST_EPOCH));
-    span.subject.window = window->profile_row;
-    span.count = 0;
+    begin_epoch_work(&span, window);
     inner.sync->signal(window, rank, counter);
+    fs_span_end(&span);
+}
+
+static void pass_fence(struct fs_window *window, const char *call)
+{
+    struct fs_span span;
+    begin_epoch_work(&span, window);
+    inner.sync->pass_fence(window, call);
     fs_span_end(&span);
 }
 
@@ -259,5 +272,6 @@ void fs_layer_insert(struct fs_runtime *runtime)
     sync.lock = lock;
     sync.unlock = unlock;
     sync.signal = send_signal;
+    sync.pass_fence = pass_fence;
     runtime->sync = &sync;
 }

@@ -18,6 +18,7 @@ struct fs_job {
     uint64_t cookie;                  /* random, and the same on all ranks */
     bool rdma;     /* there are several nodes, and each has an adapter with an active port */
     bool multiple; /* every rank has MPI_THREAD_MULTIPLE */
+    bool threaded; /* several threads of this rank may transfer and wait at once */
     cpu_set_t binding;
     int sharers;     /* ranks that may run on this one's processors, itself included */
     bool crowded;    /* they outnumber those processors */

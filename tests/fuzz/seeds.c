@@ -47,7 +47,7 @@ static void end(void)
     for (struct fs_buffer *sent; (sent = mock_next_sent()); free(sent)) {
         play((struct step){sent->lane == FS_BATCHES ? STEP_BATCH : STEP_REPLY, 0, sent->used},
              sent->data);
-        if (peer->in_bulk || peer->lock_deferred)
+        if (peer->in_bulk || peer->lock_deferred || peer->held)
             play((struct step){STEP_POLL, 0, 0}, "");
         fs_send_advance(peer);
     }
@@ -98,10 +98,10 @@ static void transfers(int window, int64_t displacement, const struct fs_layout *
     }
 }
 
-static void send_record(enum fs_wire_kind kind, enum fs_lock_mode mode, int run, int flags)
+static void send_record(enum fs_wire_kind kind, int op, int run, int flags)
 {
     const struct fs_wire_record wire = {.kind = kind,
-                                        .op = mode,
+                                        .op = op,
                                         .flags = flags,
                                         .window_id = windows[WITH_EPOCHS].own.id,
                                         .run = run};
@@ -119,6 +119,16 @@ static void epochs(const struct fs_layout *target)
     send_record(FS_WIRE_UNLOCK, FS_EXCLUSIVE, 0, 0);
     send_record(FS_WIRE_SIGNAL, 0, FS_SIGNAL_POST, 0);
     send_record(FS_WIRE_REVOKE, 0, 0, 0);
+    end();
+}
+
+/* A put that is held at two gates in turn. */
+static void gates(const struct fs_layout *target)
+{
+    begin();
+    send_record(FS_WIRE_GATE, FS_GATE_FENCE, 1, 0);
+    send_record(FS_WIRE_GATE, FS_GATE_POST, 0, 0);
+    issue(WITH_EPOCHS, (struct fs_transfer){FS_PUT, FS_REPLACE, .target = target}, 0);
     end();
 }
 
@@ -169,4 +179,5 @@ void write_seeds(const char *folder)
     issue_alone(WITH_EPOCHS, (struct fs_transfer){FS_PUT, FS_REPLACE, .target = &large});
     issue_alone(WITH_EPOCHS, (struct fs_transfer){FS_GET, FS_NO_OP, .target = &large});
     epochs(&layouts[1]);
+    gates(&layouts[1]);
 }

@@ -4,6 +4,7 @@
 #include "mpi_shim/engine/memory/regions.h"
 #include "mpi_shim/engine/remote/credit.h"
 #include "mpi_shim/engine/remote/fetch.h"
+#include "mpi_shim/engine/remote/gates.h"
 #include "mpi_shim/engine/remote/posts.h"
 #include "mpi_shim/engine/remote/rdma/keys.h"
 #include "mpi_shim/engine/remote/rdma/registry.h"
@@ -145,6 +146,8 @@ static void drain_fetches(struct fs_peer *peer)
 void stage_end(struct fs_peer *peer)
 {
     mock_has_room = true;
+    fs_gates_stop();
+    windows[WITH_EPOCHS].control->fences = 0;
     drain_lock(windows[WITH_EPOCHS].control);
     drain_lock(windows[DYNAMIC].control);
     fs_reply_send(peer);

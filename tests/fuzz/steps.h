@@ -8,7 +8,7 @@ enum step_kind {
     STEP_BATCH,
     STEP_REPLY,
     STEP_EXPECT,  /* a fetch is issued; `argument` picks its element and the shape of its result */
-    STEP_POLL,    /* with reply buffers to be had if `argument` is even */
+    STEP_POLL,    /* gates open, with reply buffers to be had if `argument` is even */
     STEP_ASK_KEY, /* an RDMA key is awaited, for the window that `argument` picks */
     STEP_KINDS
 };

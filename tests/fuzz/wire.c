@@ -1,5 +1,7 @@
 /* The libFuzzer target for the decoders of batches and replies. */
 #include "mpi_shim/engine/remote/fetch.h"
+#include "mpi_shim/engine/remote/gates.h"
+#include "mpi_shim/engine/remote/posts.h"
 #include "mpi_shim/engine/remote/serve.h"
 #include "tests/fuzz/mock_wire.h"
 #include "tests/fuzz/stage.h"
@@ -22,16 +24,35 @@ static void expect_results(struct fs_peer *peer, int argument)
     fs_fetch_expect(peer, &transfer, 1, NULL);
 }
 
+static bool accepted;
+
+static bool serve(struct fs_peer *peer, const char *message, int64_t bytes)
+{
+    if (!accepted || !fs_serve_is_ready(peer))
+        return false;
+    accepted = fs_serve_batch(peer, message, bytes);
+    return true;
+}
+
+/* The window's owner posts, and passes a fence. */
+static void open_gates(void)
+{
+    fs_posts_add(&windows[WITH_EPOCHS].own_posts, 0);
+    windows[WITH_EPOCHS].control->fences++;
+    fs_gates_release(serve);
+}
+
 bool take_step(struct fs_peer *peer, struct step step, const void *message)
 {
     /* A copy of the exact size, so that reading past its end is caught. */
     const int misalignment = step.argument % 8; /* UCX hands messages over at any address */
     char *block = malloc(misalignment + step.bytes);
     char *copy = memcpy(block + misalignment, message, step.bytes);
-    bool accepted = true;
+    accepted = true;
     switch (step.kind % STEP_KINDS) {
     case STEP_BATCH:
-        accepted = !fs_serve_is_ready(peer) || fs_serve_batch(peer, copy, step.bytes);
+        if (!fs_gates_hold(peer, copy, step.bytes))
+            serve(peer, copy, step.bytes);
         break;
     case STEP_REPLY:
         accepted = fs_fetch_take_reply(peer, copy, step.bytes);
@@ -45,6 +66,7 @@ bool take_step(struct fs_peer *peer, struct step step, const void *message)
     default:
         mock_has_room = step.argument % 2 == 0;
         fs_serve_deferred();
+        open_gates();
     }
     free(block);
     return accepted;

@@ -111,7 +111,7 @@ def other_deadlocks() -> Iterator[Hang]:
     )
     yield deadlock(
         MPI, "start_before_post", 2, MESSAGES,
-        'rank 0 waits in MPI_Win_complete for MPI_Win_post on window "halo", missing rank 1',
+        'rank 0 waits in MPI_Win_complete for a get on window "halo", missing rank 1',
     )
     yield deadlock(
         ARMCI, "barrier_under_a_mutex", 2, NATIVE,

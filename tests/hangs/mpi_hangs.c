@@ -92,6 +92,7 @@ static void start_before_post(void)
 {
     MPI_Win win = new_window("halo");
     MPI_Win_start(group_of(next_rank(), next_rank()), 0, win);
+    MPI_Get(&(char){0}, 1, MPI_CHAR, next_rank(), 0, 1, MPI_CHAR, win);
     MPI_Win_complete(win);
 }
 

@@ -8,6 +8,7 @@
 #include "mpi_shim/engine/remote/driver.h"
 #include "mpi_shim/engine/remote/send.h"
 #include "mpi_shim/engine/remote/stream.h"
+#include "mpi_shim/engine/remote/stream_sync.h"
 #include "mpi_shim/runtime/job.h"
 #include "mpi_shim/runtime/settings.h"
 #include "tests/harness/harness.h"

@@ -1,7 +1,7 @@
 # Plain MPI programs: the shim reaches them only when they are run.
 check_PROGRAMS += tests/shim/rma tests/shim/threads tests/shim/fatal tests/shim/model \
 	tests/shim/waiting tests/shim/large tests/shim/sabotaged tests/shim/with_armci \
-	tests/shim/mailbox tests/shim/offload tests/shim/resources
+	tests/shim/mailbox tests/shim/offload tests/shim/resources tests/shim/epochs
 check_LTLIBRARIES += tests/shim/libsupport.la
 
 tests_shim_libsupport_la_SOURCES = tests/shim/main.c tests/shim/support.c tests/shim/support.h \
@@ -19,6 +19,9 @@ tests_shim_rma_LDFLAGS = $(TEST_LINK)
 
 tests_shim_threads_LDADD = $(SHIM_TEST_LIBS)
 tests_shim_threads_LDFLAGS = $(TEST_LINK)
+
+tests_shim_epochs_LDADD = $(SHIM_TEST_LIBS)
+tests_shim_epochs_LDFLAGS = $(TEST_LINK)
 
 tests_shim_fatal_LDADD = $(SHIM_TEST_LIBS)
 tests_shim_fatal_LDFLAGS = $(TEST_LINK)

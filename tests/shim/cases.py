@@ -69,6 +69,16 @@ def model() -> Iterator[Job]:
         yield replace(job, fails=True, expect=finding)
 
 
+def epochs() -> Iterator[Job]:
+    """With five ranks, some targets of a fence are not among those that its barrier signals."""
+    more = [(MESSAGES.tiny(), 5), (MIXED, 5), (NO_CROSS_MEMORY, 3), (NO_THREAD, 3)]
+    for place, ranks in [*EVERY_PATH, *more]:
+        env = {"TEST_LONGEST_CELL": "300", "TEST_OPERATIONS": "40000"} if place.delays else {}
+        yield Job("tests/shim/epochs", ranks, place, env=env, shim=True)
+    promised = {"FARSIDE_CACHE": "barrier"}
+    yield Job("tests/shim/epochs", 4, MIXED, env=promised, shim=True, label="with the promise")
+
+
 def waiting() -> Iterator[Job]:
     program = "tests/shim/waiting"
     fairness = ["locks_are_first_come_first_served", "readers_do_not_starve_a_writer"]
@@ -113,7 +123,7 @@ def resources() -> Iterator[Job]:
 
 
 def tests() -> Iterator[Test]:
-    for jobs in (features, model, waiting, large, resources):
+    for jobs in (features, model, epochs, waiting, large, resources):
         yield from shared_out(jobs())
     yield Job("tests/shim/rma", 2, PT2PT, SMOKE, shim=True, label="smoke").test()
     yield from components.tests()

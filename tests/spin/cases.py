@@ -21,6 +21,8 @@ SOUND = [
     "flush SHARE=5 BUFFERS=1",
     "flush SHARE=1 LOAN=4 BUFFERS=1 ADAPTER STARVATION",
     "lines",
+    "epochs RANKS=3 ROUNDS=2 MATES",
+    "epochs RANKS=4 ROUNDS=1",
 ]
 # Checked too when TEST_REPEAT asks for a longer run.
 LARGER = [
@@ -30,6 +32,8 @@ LARGER = [
     "flush SHARE=7 BUFFERS=1",
     "flush SHARE=4 LOAN=5 BUFFERS=1 ADAPTER",
     "flush SHARE=5 BUFFERS=1 STARVATION",
+    "epochs RANKS=3 ROUNDS=2",
+    "epochs RANKS=4 ROUNDS=1 MATES",
 ]
 DEADLOCK, BROKEN_RULE, STARVATION = "invalid end state", "assertion violated", "acceptance cycle"
 PLANTED = {
@@ -52,6 +56,10 @@ PLANTED = {
     "lines FAULT_STAMPED_ON_ARRIVAL": BROKEN_RULE,
     "lines FAULT_NO_SECOND_LOOK": BROKEN_RULE,
     "lines FAULT_SYNCHRONISATION_IGNORED": BROKEN_RULE,
+    "epochs RANKS=3 ROUNDS=1 MATES FAULT_MATES_ARE_NOT_AWAITED": BROKEN_RULE,
+    "epochs RANKS=3 ROUNDS=1 FAULT_POST_HAS_NO_GATE": BROKEN_RULE,
+    "epochs RANKS=4 ROUNDS=1 FAULT_NEVER_FLUSHES": BROKEN_RULE,
+    "epochs RANKS=3 ROUNDS=2 FAULT_ONLY_OPENING_FENCES_GATE": BROKEN_RULE,
 }
 
 

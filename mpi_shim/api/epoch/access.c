@@ -94,8 +94,9 @@ static enum fs_access open_claimed(struct fs_win *w, int rank, enum fs_access wa
     }
     if (was != FS_UNPOSTED)
         return was;
-    fs_await_signals(w, FS_SIGNAL_POST + rank, 1,
-                     fs_waiting_for(FS_WAIT_POST, fs_peer_of(w, rank), 0));
+    if (!fs_shim->sync->follow_post(w->window, rank))
+        fs_await_signals(w, FS_SIGNAL_POST + rank, 1,
+                         fs_waiting_for(FS_WAIT_POST, fs_peer_of(w, rank), 0));
     return FS_POSTED;
 }
 

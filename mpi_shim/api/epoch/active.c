@@ -23,15 +23,45 @@ static int bad_assertion(const struct fs_win *w, const char *call, int assertion
                         "assertion %d has a mode that this call does not take", assertion);
 }
 
+/* Whether fs_win_barrier signals that peer in one of its rounds. */
+static bool is_signalled(const struct fs_win *w, int peer)
+{
+    const int64_t rank = w->window->rank, size = w->window->size;
+    for (int64_t distance = 1; distance < size; distance *= 2)
+        if (fs_peer_of(w, (int)((rank + distance) % size)) == peer)
+            return true;
+    return false;
+}
+
+/* A signal follows the data. So a target that gets one has the data before it passes the fence, and
+ * its gates keep everyone out until then. Such a target need not acknowledge anything, except in a
+ * dynamic window, where only it can find fault with an address. */
+static bool needs_flush(const struct fs_win *w)
+{
+    if (!w->window->has_gates || w->flavour == MPI_WIN_FLAVOR_DYNAMIC)
+        return true;
+    int left, *peers = fs_shim->backend.unflushed(&left);
+    while (left > 0 && is_signalled(w, peers[left - 1]))
+        left--;
+    free(peers);
+    return left > 0;
+}
+
 static int fence(struct fs_win *w, const char *call, int assertion)
 {
     if (assertion & ~(MPI_MODE_NOSTORE | MPI_MODE_NOPUT | MPI_MODE_NOPRECEDE | MPI_MODE_NOSUCCEED))
         return bad_assertion(w, call, assertion);
     if (w->locks > 0 || w->locked_all || w->started || w->posted_count >= 0)
         return fs_win_error(w, call, MPI_ERR_RMA_SYNC, "another kind of epoch is still open");
-    if (w->open_to_all)
+    const bool only_opens = w->window->has_gates && (assertion & MPI_MODE_NOPRECEDE);
+    if (w->open_to_all && (only_opens || needs_flush(w)))
         fs_shim->backend.flush(FS_ALL_PEERS);
-    fs_win_barrier(w, call, FS_WAIT_FENCE);
+    if (!only_opens)
+        fs_win_barrier(w, call, FS_WAIT_FENCE);
+    if (w->window->has_gates && w->open_to_all)
+        fs_shim->backend.wait(FS_ALL_PEERS, FS_LATEST);
+    if (w->window->has_gates)
+        fs_shim->sync->pass_fence(w->window, call);
     w->open_to_all = false;
     w->fenced = !(assertion & MPI_MODE_NOSUCCEED);
     return fs_synchronised(w, call);

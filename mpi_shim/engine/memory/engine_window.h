@@ -35,9 +35,15 @@ struct fs_engine_window {
     void *block;                   /* what was allocated for the data, or null */
     int64_t padding;               /* the bytes of that beyond the part's size */
     struct fs_engine_window *next; /* in remote/exposure.c's table */
-    /* Search trees. For RDMA, what is registered here and the keys of other members; and the
-     * FS_SIGNAL_POST signals that have come by message. */
-    void *registrations, *keys, *posts;
+    /* Search trees for RDMA: what is registered here, and the keys of other members. */
+    void *registrations, *keys;
+    /* For remote/posts.h: the posts that have come by message, and those that wait for a gate. */
+    void *received_posts, *own_posts;
+    /* A bit for each member that has not been sent a gate for the last fence. Null before the first
+     * fence, and guarded by the stream lock. */
+    uint8_t *ungated;
+    /* The other members on this node, listed at the first fence. The rank -1 ends the list. */
+    int *mates;
     /* For engine/cache/. */
     atomic_bool is_promised, has_lines, has_saved;
     bool has_checks;

@@ -61,6 +61,8 @@ bool fs_batch_add_record(struct fs_peer *peer, const struct fs_wire_record *reco
     const int64_t extra = record->kind == FS_WIRE_CHECK ? sizeof *check : 0;
     if (peer->batch && peer->batch->used + (int64_t)sizeof *record + extra > peer->batch_room)
         close_batch(peer, true, false);
+    else if (peer->batch && record->kind == FS_WIRE_GATE)
+        close_batch(peer, false, false);
     if (!open_batch(peer))
         return false;
     memcpy(extend(peer->batch, sizeof *record), record, sizeof *record);

@@ -4,6 +4,7 @@
 #include "mpi_shim/engine/remote/credit.h"
 #include "mpi_shim/engine/remote/exposure.h"
 #include "mpi_shim/engine/remote/fetch.h"
+#include "mpi_shim/engine/remote/gates.h"
 #include "mpi_shim/engine/remote/idle_peers.h"
 #include "mpi_shim/engine/remote/posts.h"
 #include "mpi_shim/engine/remote/rdma/keys.h"
@@ -35,23 +36,36 @@ static _Noreturn void die_of_stale_read(struct fs_stale_read read)
            *name ? " \"" : "", name, *name ? "\"" : "");
 }
 
+static _Noreturn void die_of_message(const struct fs_peer *peer)
+{
+    if (fs_stale_read.window)
+        die_of_stale_read(fs_stale_read);
+    fs_die("a message from rank %d is malformed or names a window that is gone; check that all "
+           "ranks run the same Farside and free windows together",
+           peer->id);
+}
+
+static bool serve(struct fs_peer *peer, const char *message, int64_t bytes)
+{
+    if (!fs_serve_is_ready(peer))
+        return false;
+    if (!fs_serve_batch(peer, message, bytes))
+        die_of_message(peer);
+    return served = true;
+}
+
 static bool deliver(enum fs_lane lane, int id, const char *message, int64_t bytes)
 {
     struct fs_peer *peer = fs_peer(id);
-    if (lane == FS_BATCHES && !fs_serve_is_ready(peer))
+    if (lane == FS_REPLIES && !fs_fetch_take_reply(peer, message, bytes))
+        die_of_message(peer);
+    if (lane == FS_BATCHES && !fs_gates_hold(peer, message, bytes) && !serve(peer, message, bytes))
         return false;
-    const bool taken =
-        (lane == FS_BATCHES ? fs_serve_batch : fs_fetch_take_reply)(peer, message, bytes);
-    if (!taken && fs_stale_read.window)
-        die_of_stale_read(fs_stale_read);
-    if (!taken)
-        fs_die("a message from rank %d is malformed or names a window that is gone; check that all "
-               "ranks run the same Farside and free windows together",
-               id);
     delivered++;
-    served |= lane == FS_BATCHES;
     return true;
 }
+
+void fs_driver_serve_held(void) { fs_gates_release(serve); }
 
 static enum fs_activity poll(void)
 {
@@ -61,6 +75,7 @@ static enum fs_activity poll(void)
     served = false;
     delivered = 0;
     const bool advanced = fs_wire->progress();
+    fs_driver_serve_held();
     bool busy = served;
     busy |= fs_serve_deferred();
     busy |= fs_send_advance_all();
@@ -74,7 +89,8 @@ static enum fs_activity poll(void)
 
 static bool has_timed_work(void)
 {
-    return !fs_send_is_idle() || fs_serve_has_deferred() || wire->has_backlog();
+    return !fs_send_is_idle() || fs_serve_has_deferred() || fs_gates_have_backlog() ||
+           wire->has_backlog();
 }
 
 static enum fs_arming arm(void)
@@ -161,6 +177,7 @@ void fs_driver_stop(void)
     fs_driver_is_active = false;
     fs_wire_stop();
     fs_serve_stop();
+    fs_gates_stop();
     fs_peers_stop();
 }
 

@@ -33,6 +33,9 @@ static inline void fs_driver_unlock(void)
     fs_lock_order_leave(FS_STREAM_LOCK);
 }
 
+/* Under the lock, for a caller that has opened a gate. */
+void fs_driver_serve_held(void);
+
 /* For a caller that has issued or sent something, and may now go away to compute. */
 void fs_driver_unlock_and_leave(void);
 

@@ -110,6 +110,9 @@ static bool take_answer(struct fs_peer *peer, const struct fs_wire_answer *answe
         return grant(find_lock_wait(peer, answer->value), answer->kind == FS_WIRE_LATE_GRANT);
     case FS_WIRE_HOLDERS:
         return note_holders(find_lock_wait(peer, answer->value), payload);
+    case FS_WIRE_HELD:
+        peer->is_held = answer->value;
+        return true;
     case FS_WIRE_FAULT:
     case FS_WIRE_DETACHED:
         memcpy(&address, payload, sizeof address);

@@ -35,6 +35,14 @@ enum fs_wire_kind {
     FS_WIRE_REVOKE, /* the key of the sender's memory at `offset` is to be dropped */
     /* A struct fs_wire_check follows. The sender has read that strip from its cache. */
     FS_WIRE_CHECK,
+    /* The rest of the stream waits for an epoch to be opened. Always the first record of its batch.
+     * `op` is an enum fs_gate. */
+    FS_WIRE_GATE,
+};
+
+enum fs_gate {
+    FS_GATE_FENCE, /* opens once the target has passed the fence whose number is `run` */
+    FS_GATE_POST,  /* opens for a post of the target's to the rank `run`, and uses that up */
 };
 
 enum {
@@ -70,6 +78,7 @@ enum fs_wire_answer_kind {
     FS_WIRE_KEY,        /* `value` bytes follow: a struct fs_wire_range, then any packed key */
     FS_WIRE_HOLDERS, /* a struct fs_lock_view follows, for the queued request whose token is `value`
                       */
+    FS_WIRE_HELD, /* `value` says whether the stream is held at a gate, once that has taken long */
 };
 
 /* The offsets that a key covers, or for which there is none. */

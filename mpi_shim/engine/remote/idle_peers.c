@@ -10,7 +10,7 @@ static bool has_traffic(const struct fs_peer *peer)
     return peer->pins > 0 || peer->sending || !STAILQ_EMPTY(&peer->fetches) ||
            !LIST_EMPTY(&peer->lock_waits) || peer->key_wanted_for ||
            peer->acknowledged.charge < peer->asked.charge || peer->reply || peer->in_bulk ||
-           peer->is_borrower || peer->lock_deferred;
+           peer->is_borrower || peer->lock_deferred || peer->held;
 }
 
 void fs_idle_peers_drop(int messages)

@@ -5,7 +5,6 @@
 #include "mpi_shim/runtime/clock.h"
 #include "mpi_shim/runtime/log.h"
 #include "mpi_shim/runtime/report.h"
-#include "mpi_shim/runtime/settings.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -20,17 +19,10 @@ static struct waiter {
     int64_t next_telling;
 } * waiters;
 
-/* Ranks mostly have the same timeout, and an origin should know the holders by then. */
-static int64_t telling_gap(void)
-{
-    return fs_settings.timeout ? fs_clamp(fs_settings.timeout / 2, FS_MILLISECOND, FS_SECOND)
-                               : FS_SECOND;
-}
-
 static void tell_of_holders(struct waiter *waiter, int64_t now)
 {
     const struct fs_lock_view view = fs_lock_view_of(&waiter->request);
-    waiter->next_telling = now + telling_gap();
+    waiter->next_telling = now + fs_telling_gap();
     if (memcmp(&view, &waiter->told, sizeof view) == 0)
         return;
     waiter->told = view;
@@ -49,7 +41,7 @@ bool fs_lock_queue_join(struct fs_peer *peer, struct fs_control *control, enum f
     fs_trace(LOCK, "peer %d is queued for a lock in mode %d", peer->id, (int)mode);
     struct waiter *waiter = fs_calloc(1, sizeof *waiter);
     *waiter =
-        (struct waiter){waiters, peer, request, token, .next_telling = fs_now() + telling_gap()};
+        (struct waiter){waiters, peer, request, token, .next_telling = fs_now() + fs_telling_gap()};
     waiters = waiter;
     peer->pins++;
     return false;

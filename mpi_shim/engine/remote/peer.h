@@ -54,11 +54,13 @@ struct fs_peer {
     struct fs_rdma_key *last_key;
     struct fs_engine_window *key_wanted_for; /* one request at a time */
     bool key_revoked; /* since that request, so its answer may be out of date */
+    bool is_held;     /* as FS_WIRE_HELD has said */
 
     /* As target. */
     struct fs_buffer *reply;
     struct fs_wire_header applied;
     bool is_borrower, lock_deferred;
+    struct fs_held_stream *held; /* null unless its batches wait at a gate */
     /* While a bulk message is under way: the batch that it completes. */
     bool in_bulk, bulk_done;
     struct fs_wire_header bulk_batch;

@@ -1,4 +1,4 @@
-/* Each window has a search tree of counts, by rank. */
+/* A search tree of counts, by rank. */
 #include "mpi_shim/engine/remote/posts.h"
 
 #include "mpi_shim/runtime/report.h"
@@ -15,31 +15,37 @@ static int by_rank(const void *a, const void *b)
     return ((const struct posts *)a)->rank - ((const struct posts *)b)->rank;
 }
 
-static struct posts *find(const struct fs_engine_window *window, int rank)
+static struct posts *find(void *const *tree, int rank)
 {
-    struct posts **found = tfind(&(struct posts){.rank = rank}, &window->posts, by_rank);
+    struct posts **found = tfind(&(struct posts){.rank = rank}, tree, by_rank);
     return found ? *found : NULL;
 }
 
-void fs_posts_add(struct fs_engine_window *window, int rank)
+void fs_posts_add(void **tree, int rank)
 {
-    struct posts *posts = find(window, rank);
+    struct posts *posts = find(tree, rank);
     if (!posts) {
         posts = fs_calloc(1, sizeof *posts);
         posts->rank = rank;
-        if (!tsearch(posts, &window->posts, by_rank))
+        if (!tsearch(posts, tree, by_rank))
             fs_die("out of memory for a signal of MPI_Win_post; check `ulimit -v`");
     }
     posts->count++;
 }
 
-bool fs_posts_collect(struct fs_engine_window *window, int rank, int count)
+int fs_posts_count(void *const *tree, int rank)
 {
-    struct posts *posts = find(window, rank);
+    const struct posts *posts = find(tree, rank);
+    return posts ? posts->count : 0;
+}
+
+bool fs_posts_collect(void **tree, int rank, int count)
+{
+    struct posts *posts = find(tree, rank);
     if (!posts || posts->count < count)
         return false;
     if ((posts->count -= count) == 0) {
-        tdelete(posts, &window->posts, by_rank);
+        tdelete(posts, tree, by_rank);
         free(posts);
     }
     return true;
@@ -47,6 +53,7 @@ bool fs_posts_collect(struct fs_engine_window *window, int rank, int count)
 
 void fs_posts_drop_window(struct fs_engine_window *window)
 {
-    tdestroy(window->posts, free);
-    window->posts = NULL;
+    tdestroy(window->received_posts, free);
+    tdestroy(window->own_posts, free);
+    window->received_posts = window->own_posts = NULL;
 }

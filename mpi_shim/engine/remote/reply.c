@@ -1,6 +1,9 @@
 /* Encodes answers into replies. */
 #include "mpi_shim/engine/remote/reply.h"
 
+#include "mpi_shim/runtime/clock.h"
+#include "mpi_shim/runtime/settings.h"
+
 #include <string.h>
 
 static void open_reply(struct fs_peer *peer)
@@ -39,4 +42,11 @@ char *fs_reply_add(struct fs_peer *peer, enum fs_wire_answer_kind kind, uint32_t
 void fs_reply_retract(struct fs_peer *peer, const char *payload)
 {
     peer->reply->used = payload - sizeof(struct fs_wire_answer) - peer->reply->data;
+}
+
+/* Ranks mostly have the same timeout, and an origin should have been told by then. */
+int64_t fs_telling_gap(void)
+{
+    return fs_settings.timeout ? fs_clamp(fs_settings.timeout / 2, FS_MILLISECOND, FS_SECOND)
+                               : FS_SECOND;
 }

@@ -11,4 +11,7 @@ void fs_reply_retract(struct fs_peer *peer, const char *payload);
 /* Sends the answers so far, if any, with the acknowledgement. */
 void fs_reply_send(struct fs_peer *peer);
 
+/* How long an origin waits before it is told why, for hang reports. */
+int64_t fs_telling_gap(void);
+
 #endif

@@ -5,6 +5,7 @@
 #include "mpi_shim/engine/memory/regions.h"
 #include "mpi_shim/engine/remote/credit.h"
 #include "mpi_shim/engine/remote/exposure.h"
+#include "mpi_shim/engine/remote/gates.h"
 #include "mpi_shim/engine/remote/lock_queue.h"
 #include "mpi_shim/engine/remote/posts.h"
 #include "mpi_shim/engine/remote/rdma/keys.h"
@@ -298,6 +299,8 @@ static bool serve_record(struct fs_peer *peer, struct reader *reader)
     }
     if (!window->control || record->op > FS_JOINING)
         return false;
+    if (record->kind == FS_WIRE_GATE)
+        return fs_gate_pass(window, record);
     if (record->kind == FS_WIRE_LOCK)
         peer->lock_deferred = !fs_lock_queue_join(peer, window->control, record->op, record->run);
     else if (record->kind == FS_WIRE_UNLOCK && !is_skipped(peer, record))
@@ -306,7 +309,7 @@ static bool serve_record(struct fs_peer *peer, struct reader *reader)
         fs_control_signal(window->control, (int)record->run, peer->id);
     else if (record->kind == FS_WIRE_SIGNAL &&
              record->run - FS_SIGNAL_POST < (uint32_t)window->common.size)
-        fs_posts_add(window, (int)record->run - FS_SIGNAL_POST);
+        fs_posts_add(&window->received_posts, (int)record->run - FS_SIGNAL_POST);
     else
         return record->kind == FS_WIRE_UNLOCK;
     return true;

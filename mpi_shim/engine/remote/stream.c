@@ -5,7 +5,7 @@
 #include "mpi_shim/engine/remote/completion.h"
 #include "mpi_shim/engine/remote/driver.h"
 #include "mpi_shim/engine/remote/fetch.h"
-#include "mpi_shim/engine/remote/idle_peers.h"
+#include "mpi_shim/engine/remote/issue.h"
 #include "mpi_shim/engine/remote/posts.h"
 #include "mpi_shim/engine/remote/rdma/keys.h"
 #include "mpi_shim/engine/remote/rdma/registry.h"
@@ -13,13 +13,8 @@
 #include "mpi_shim/runtime/forked_child.h"
 #include "mpi_shim/runtime/job.h"
 
-/* Issuers wait while descriptions of unfinished transfers take more than this. */
-enum { MOST_HELD = 8 << 20 };
 /* A shorter put or accumulate gains more by sharing a message than by starting early. */
 enum { WORTH_A_MESSAGE = 4 << 10 };
-
-static _Atomic fs_ticket last_ticket;
-static uint32_t last_token;
 
 static bool is_answered(void *id)
 {
@@ -74,74 +69,7 @@ void fs_stream_withdraw(struct fs_engine_window *window)
     fs_driver_unlock();
 }
 
-static bool can_hold_more(void) { return fs_send_held() + fs_fetch_held() < MOST_HELD; }
-
-static bool has_drained(void *unused)
-{
-    (void)unused;
-    fs_driver_lock();
-    const bool drained = can_hold_more();
-    fs_driver_unlock();
-    return drained;
-}
-
-/* Takes the lock. Whatever is issued before it is released is consecutive in the stream. */
-static inline __attribute__((always_inline)) struct fs_peer *
-begin_issue(const struct fs_window *window, int rank)
-{
-    const int id = fs_member_peer(window, rank);
-    fs_driver_lock();
-    if (!can_hold_more()) {
-        fs_driver_unlock();
-        fs_await(has_drained, NULL, fs_waiting_for(FS_WAIT_CREDIT, id, window->number));
-        fs_driver_lock();
-    }
-    if (!fs_peer_if_known(id))
-        fs_idle_peers_drop(1);
-    struct fs_peer *peer = fs_peer(id);
-    peer->window = window->number;
-    return peer;
-}
-
-static void send_issued(struct fs_peer *peer)
-{
-    peer->to_send = peer->issued;
-    fs_send_advance(peer);
-}
-
-static void end_issue(struct fs_peer *peer, bool send_now)
-{
-    if (send_now)
-        send_issued(peer);
-    fs_driver_unlock_and_leave();
-}
-
-/* Only the lock's holder writes it, so this needs no atomic addition. */
-static fs_ticket next_ticket(void)
-{
-    const fs_ticket ticket = atomic_load_explicit(&last_ticket, memory_order_relaxed) + 1;
-    atomic_store_explicit(&last_ticket, ticket, memory_order_relaxed);
-    return ticket;
-}
-
-fs_ticket fs_stream_last_ticket(void) { return last_ticket; }
-
-static fs_ticket issue_transfer(struct fs_peer *peer, struct fs_window *window,
-                                const struct fs_transfer *transfer, unsigned ways, int flags)
-{
-    const fs_ticket ticket = next_ticket();
-    fs_completion_owe(peer, ticket);
-    peer->action = transfer->action;
-    return fs_send_transfer(peer, window, transfer, ticket, ways, flags) ? FS_DONE : ticket;
-}
-
-static fs_ticket issue_record(struct fs_peer *peer, const struct fs_window *window, int rank,
-                              struct fs_wire_record record)
-{
-    const fs_ticket ticket = next_ticket();
-    record.window_id = fs_member_window_id(window, rank);
-    return fs_send_record(peer, &record, ticket) ? FS_DONE : ticket;
-}
+fs_ticket fs_stream_last_ticket(void) { return fs_last_ticket; }
 
 /* The first transfer of a burst is sent at once. Those that follow while it is in flight share a
  * batch. */
@@ -162,16 +90,16 @@ static void end_transfer(struct fs_peer *peer, const struct fs_transfer *transfe
         fs_driver_unlock();
         fs_progress_hand_back();
     } else {
-        end_issue(peer, alone || transfer->urgency == FS_NOW);
+        fs_issue_end(peer, alone || transfer->urgency == FS_NOW);
     }
 }
 
 fs_ticket fs_stream_transfer(struct fs_window *window, const struct fs_transfer *transfer,
                              unsigned ways)
 {
-    struct fs_peer *peer = begin_issue(window, transfer->rank);
+    struct fs_peer *peer = fs_issue_begin(window, transfer->rank);
     const bool alone = transfer->urgency == FS_SOON && starts_alone(peer, transfer);
-    const fs_ticket ticket = issue_transfer(peer, window, transfer, ways, 0);
+    const fs_ticket ticket = fs_issue_transfer(peer, window, transfer, ways, 0);
     end_transfer(peer, transfer, alone);
     return ticket;
 }
@@ -179,11 +107,9 @@ fs_ticket fs_stream_transfer(struct fs_window *window, const struct fs_transfer 
 fs_ticket fs_stream_guess(struct fs_window *window, const struct fs_transfer *get,
                           struct fs_arrival *arrival)
 {
-    struct fs_peer *peer = begin_issue(window, get->rank);
+    struct fs_peer *peer = fs_issue_begin(window, get->rank);
     const bool alone = get->urgency == FS_SOON && starts_alone(peer, get);
-    const fs_ticket ticket = next_ticket();
-    fs_completion_owe(peer, ticket);
-    peer->action = get->action;
+    const fs_ticket ticket = fs_issue_owed(peer, get->action);
     fs_send_guess(peer, window, get, ticket, arrival);
     end_transfer(peer, get, alone);
     return ticket;
@@ -192,15 +118,14 @@ fs_ticket fs_stream_guess(struct fs_window *window, const struct fs_transfer *ge
 void fs_stream_check(struct fs_window *window, int rank, const struct fs_strip *piece,
                      struct fs_hash hash, bool send_now)
 {
-    struct fs_peer *peer = begin_issue(window, rank);
+    struct fs_peer *peer = fs_issue_begin(window, rank);
     const struct fs_wire_record record = {
         FS_WIRE_CHECK, .window_id = fs_member_window_id(window, rank),
         .offset = (intptr_t)piece->rows.at, .run = (uint32_t)piece->run,
         .count = (uint32_t)piece->count};
-    fs_send_check(peer, record, (struct fs_wire_check){piece->rows.stride, hash}, next_ticket());
-    fs_completion_owe(peer, peer->issued);
-    peer->action = FS_GET;
-    end_issue(peer, send_now);
+    fs_send_check(peer, record, (struct fs_wire_check){piece->rows.stride, hash},
+                  fs_issue_owed(peer, FS_GET));
+    fs_issue_end(peer, send_now);
 }
 
 static bool is_reached(void *goal)
@@ -211,6 +136,11 @@ static bool is_reached(void *goal)
     return reached;
 }
 
+static void explain_goal(void *goal, struct fs_explanation *explanation)
+{
+    fs_issue_explain(&((struct fs_goal *)goal)->awaited.peer, explanation);
+}
+
 /* Also sends what the goal depends on. Returns false if there is nothing to wait for. */
 static bool set_goal(struct fs_goal *goal, int peer, fs_ticket ticket, bool remote)
 {
@@ -218,7 +148,8 @@ static bool set_goal(struct fs_goal *goal, int peer, fs_ticket ticket, bool remo
         (peer == FS_ALL_PEERS ? fs_completion_is_clean() : !fs_peer_if_known(peer)))
         return false;
     fs_driver_lock();
-    *goal = (struct fs_goal){.peer = peer, .ticket = fs_min(ticket, last_ticket), .remote = remote};
+    *goal =
+        (struct fs_goal){.peer = peer, .ticket = fs_min(ticket, fs_last_ticket), .remote = remote};
     const bool pending = fs_completion_pursue(goal);
     fs_driver_unlock();
     if (!pending)
@@ -241,14 +172,14 @@ void fs_stream_wait(int peer, fs_ticket ticket)
 {
     struct fs_goal goal;
     if (set_goal(&goal, peer, ticket, false))
-        fs_await(is_reached, &goal, goal.awaited);
+        fs_await_explained(is_reached, explain_goal, &goal, goal.awaited);
 }
 
 void fs_stream_flush(int peer)
 {
     struct fs_goal goal;
     if (set_goal(&goal, peer, FS_LATEST, true))
-        fs_await(is_reached, &goal, goal.awaited);
+        fs_await_explained(is_reached, explain_goal, &goal, goal.awaited);
     atomic_thread_fence(memory_order_seq_cst);
 }
 
@@ -258,79 +189,6 @@ int *fs_stream_unflushed(int *count)
     int *peers = fs_completion_list(count);
     fs_driver_unlock();
     return peers;
-}
-
-static bool is_granted(void *wait)
-{
-    return ((struct fs_lock_wait *)wait)->state != FS_LOCK_WAITING;
-}
-
-static void explain_lock(void *argument, struct fs_explanation *explanation)
-{
-    const struct fs_lock_wait *wait = argument;
-    fs_driver_lock();
-    fs_lock_explain(wait->name, wait->mode, &wait->view, explanation);
-    fs_driver_unlock();
-}
-
-/* The transfer and the unlock go with the request, in the hope that the lock is free. If it is
- * not, the target drops them rather than hold them, and they are sent again after the grant. Only
- * what is in a batch can be dropped, so the first attempt takes no other way. */
-void fs_stream_lock(struct fs_window *window, int rank, enum fs_lock_mode mode,
-                    const struct fs_transfer *first, unsigned ways, bool release)
-{
-    struct fs_peer *peer = begin_issue(window, rank);
-    struct fs_lock_wait wait = {
-        .token = ++last_token, .name = fs_lock_name(window, rank), .mode = mode};
-    LIST_INSERT_HEAD(&peer->lock_waits, &wait, link);
-    issue_record(peer, window, rank,
-                 (struct fs_wire_record){FS_WIRE_LOCK, mode, .run = wait.token});
-    if (first)
-        issue_transfer(peer, window, first, ways & FS_ASK_FOR_KEY, FS_WIRE_GUARDED);
-    if (release)
-        issue_record(peer, window, rank,
-                     (struct fs_wire_record){FS_WIRE_UNLOCK, mode, .flags = FS_WIRE_GUARDED});
-    fs_completion_owe(peer, peer->issued);
-    peer->to_ask = peer->issued;
-    send_issued(peer);
-    fs_driver_unlock();
-
-    fs_await_explained(is_granted, explain_lock, &wait,
-                       fs_waiting_for(FS_WAIT_LOCK, fs_member_peer(window, rank), window->number));
-    if (wait.state == FS_LOCK_GRANTED_LATE && first)
-        fs_stream_transfer(window, first, ways);
-    if (wait.state == FS_LOCK_GRANTED_LATE && release)
-        fs_stream_unlock(window, rank, mode);
-}
-
-/* If the epoch's transfers are acknowledged already, the unlock has nothing left to confirm and no
- * flush waits for it. That needs a target with a thread, which takes it in whatever it is doing. */
-void fs_stream_unlock(struct fs_window *window, int rank, enum fs_lock_mode mode)
-{
-    struct fs_peer *peer = begin_issue(window, rank);
-    const bool confirmed = peer->acknowledged.ticket >= peer->to_flush && fs_driver_has_thread();
-    issue_record(peer, window, rank, (struct fs_wire_record){.kind = FS_WIRE_UNLOCK, .op = mode});
-    if (!confirmed)
-        fs_completion_owe(peer, peer->issued);
-    end_issue(peer, confirmed);
-}
-
-/* The target acts on a signal when it arrives, so the origin needs no acknowledgement of it. */
-void fs_stream_signal(struct fs_window *window, int rank, int counter)
-{
-    struct fs_peer *peer = begin_issue(window, rank);
-    const fs_ticket ticket =
-        issue_record(peer, window, rank, (struct fs_wire_record){FS_WIRE_SIGNAL, .run = counter});
-    end_issue(peer, true);
-    fs_stream_wait(fs_member_peer(window, rank), ticket);
-}
-
-bool fs_stream_collect_posts(struct fs_engine_window *window, int rank, int count)
-{
-    fs_driver_lock();
-    const bool collected = fs_posts_collect(window, rank, count);
-    fs_driver_unlock();
-    return collected;
 }
 
 /* Once a holder has acknowledged the revocation, it starts nothing more with that key. */
@@ -348,7 +206,7 @@ bool fs_stream_detach(struct fs_window *window, const void *base)
         struct fs_peer *peer = fs_peer(holder.peer);
         const struct fs_wire_record record = {FS_WIRE_REVOKE, .window_id = holder.window_id,
                                               .offset = withdrawn->start};
-        fs_send_record(peer, &record, next_ticket());
+        fs_send_record(peer, &record, fs_issue_ticket());
         fs_completion_owe(peer, peer->issued);
         peer->to_ask = peer->issued;
         fs_send_advance(peer);

@@ -18,7 +18,7 @@ void fs_stream_withdraw(struct fs_engine_window *window);
 /* Detaches memory from a dynamic window, and returns once no adapter can reach it. */
 bool fs_stream_detach(struct fs_window *window, const void *base);
 
-/* Here and for a lock's first transfer, `ways` is a set of enum fs_way. */
+/* `ways` is a set of enum fs_way. */
 fs_ticket fs_stream_transfer(struct fs_window *window, const struct fs_transfer *transfer,
                              unsigned ways);
 /* A get in batches, whose result is first guessed from the cache. The result's runs must not
@@ -28,17 +28,11 @@ fs_ticket fs_stream_guess(struct fs_window *window, const struct fs_transfer *ge
 /* Has a member compare a piece of its part with a hash. A flush waits for that. */
 void fs_stream_check(struct fs_window *window, int rank, const struct fs_strip *piece,
                      struct fs_hash hash, bool send_now);
-/* As in struct fs_backend and struct fs_sync_ops. */
+/* As in struct fs_backend. */
 bool fs_stream_test(int peer, fs_ticket ticket);
 void fs_stream_wait(int peer, fs_ticket ticket);
 void fs_stream_flush(int peer);
 int *fs_stream_unflushed(int *count);
 fs_ticket fs_stream_last_ticket(void);
-void fs_stream_lock(struct fs_window *window, int rank, enum fs_lock_mode mode,
-                    const struct fs_transfer *first, unsigned ways, bool release);
-void fs_stream_unlock(struct fs_window *window, int rank, enum fs_lock_mode mode);
-void fs_stream_signal(struct fs_window *window, int rank, int counter);
-/* As fs_posts_collect. */
-bool fs_stream_collect_posts(struct fs_engine_window *window, int rank, int count);
 
 #endif

@@ -28,10 +28,17 @@ struct fs_control {
     /* The member's part, for its node-mates. These never change, so they have their own line. */
     FS_CACHE_ALIGNED int64_t base;
     uint8_t is_mapped; /* by its node-mates, or it is empty */
+    /* How many fences the member has passed, in a window that has gates. */
+    FS_CACHE_ALIGNED _Atomic uint32_t fences;
     /* From FS_SIGNAL_POST on they go by mate, not by rank, and count what does not come by message.
      */
-    FS_CACHE_ALIGNED atomic_int counters[];
+    atomic_int counters[];
 };
+
+static inline bool fs_has_passed_fence(const struct fs_control *control, uint32_t fence)
+{
+    return (int32_t)(control->fences - fence) >= 0;
+}
 
 /* One origin's request for the lock. */
 struct fs_lock_request {

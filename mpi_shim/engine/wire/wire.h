@@ -66,7 +66,7 @@ struct fs_wire {
     /* Messages of one lane reach their peer in the order of sending. */
     void (*send)(struct fs_buffer *buffer);
     /* A message straight between the two ends' memory, in the direction of the lane. A peer and
-     * lane have one at a time, and its receive is posted before it is next in the lane. Sets *done
+     * lane have one at a time, which waits for its receive to be posted. Sets *done
      * when the memory is free again. */
     void (*bulk_send)(enum fs_lane lane, int peer, const void *memory, int bytes, bool *done);
     void (*bulk_receive)(enum fs_lane lane, int peer, void *memory, int bytes, bool *done);

@@ -122,7 +122,7 @@ static void on_landed(void *request, ucs_status_t status, size_t bytes, void *la
 
 static void land(int peer, struct fs_ucx_lane *lane, const struct fs_ucx_arrival *arrival)
 {
-    if (!lane->bulk.done || lane->bulk.bytes != arrival->bytes)
+    if (lane->bulk.bytes != arrival->bytes)
         fs_die("rank %d sent a bulk message that no record announced; check that all ranks run the "
                "same Farside",
                peer);
@@ -143,6 +143,8 @@ static bool offer_lane(struct fs_ucx_connection *connection, enum fs_lane which)
     const uint32_t before = lane->taken;
     for (struct fs_ucx_arrival *arrival; (arrival = lane->held) && arrival->sequence == lane->taken;
          free(arrival)) {
+        if (arrival->rendezvous && !lane->bulk.done)
+            break; /* its record is still held at a gate */
         if (arrival->rendezvous)
             land(connection->peer, lane, arrival);
         else if (!deliver(which, connection->peer, arrival->data, arrival->bytes))

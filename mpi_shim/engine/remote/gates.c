@@ -1,0 +1,139 @@
+/* The streams that are held, each with its queue of batches. */
+#include "mpi_shim/engine/remote/gates.h"
+
+#include "mpi_shim/engine/remote/exposure.h"
+#include "mpi_shim/engine/remote/posts.h"
+#include "mpi_shim/engine/remote/reply.h"
+#include "mpi_shim/runtime/clock.h"
+#include "mpi_shim/runtime/report.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct held_batch {
+    STAILQ_ENTRY(held_batch) link;
+    int64_t bytes;
+    char message[];
+};
+
+struct fs_held_stream {
+    LIST_ENTRY(fs_held_stream) link;
+    struct fs_peer *peer;
+    STAILQ_HEAD(, held_batch) batches;
+    /* For hang reports, an origin that has been held for long is told so. */
+    int64_t since;
+    bool is_told;
+};
+
+static LIST_HEAD(, fs_held_stream) streams;
+static bool has_backlog;
+
+static bool is_open(const struct fs_engine_window *window, const struct fs_wire_record *gate)
+{
+    if (gate->op == FS_GATE_FENCE)
+        return fs_has_passed_fence(window->control, gate->run);
+    return gate->run <= INT32_MAX && fs_posts_count(&window->own_posts, (int)gate->run) > 0;
+}
+
+bool fs_gate_pass(struct fs_engine_window *window, const struct fs_wire_record *record)
+{
+    return is_open(window, record) && (record->op == FS_GATE_FENCE ||
+                                       fs_posts_collect(&window->own_posts, (int)record->run, 1));
+}
+
+/* A batch that is malformed does not wait, so that serving it reports that. */
+static bool starts_with_closed_gate(const char *message, int64_t bytes)
+{
+    struct fs_wire_record first;
+    if (bytes < (int64_t)(sizeof(struct fs_wire_header) + sizeof first))
+        return false;
+    memcpy(&first, message + sizeof(struct fs_wire_header), sizeof first);
+    const struct fs_engine_window *window =
+        first.kind == FS_WIRE_GATE ? fs_exposed(first.window_id) : NULL;
+    return window && window->control && !is_open(window, &first);
+}
+
+bool fs_gates_hold(struct fs_peer *peer, const char *message, int64_t bytes)
+{
+    if (!peer->held && !starts_with_closed_gate(message, bytes))
+        return false;
+    if (!peer->held) {
+        peer->held = fs_realloc(NULL, 1, sizeof *peer->held);
+        *peer->held = (struct fs_held_stream){.peer = peer, .since = fs_now()};
+        STAILQ_INIT(&peer->held->batches);
+        LIST_INSERT_HEAD(&streams, peer->held, link);
+    }
+    struct held_batch *batch = fs_realloc(NULL, 1, sizeof *batch + bytes);
+    batch->bytes = bytes;
+    memcpy(batch->message, message, bytes);
+    STAILQ_INSERT_TAIL(&peer->held->batches, batch, link);
+    return true;
+}
+
+static void drop_first(struct fs_held_stream *stream)
+{
+    struct held_batch *first = STAILQ_FIRST(&stream->batches);
+    STAILQ_REMOVE_HEAD(&stream->batches, link);
+    free(first);
+}
+
+static void end_hold(struct fs_held_stream *stream)
+{
+    stream->peer->held = NULL;
+    LIST_REMOVE(stream, link);
+    free(stream);
+}
+
+static void tell(struct fs_held_stream *stream, bool is_held)
+{
+    stream->is_told = is_held;
+    fs_reply_add(stream->peer, FS_WIRE_HELD, is_held);
+    fs_reply_send(stream->peer);
+}
+
+static bool release(struct fs_held_stream *stream, fs_batch_server *serve, int64_t now)
+{
+    bool any = false;
+    for (const struct held_batch *first; (first = STAILQ_FIRST(&stream->batches)); any = true) {
+        if (starts_with_closed_gate(first->message, first->bytes)) {
+            if (!stream->is_told && now - stream->since > fs_telling_gap() &&
+                fs_buffer_is_available(FS_REPLIES))
+                tell(stream, true);
+            return any;
+        }
+        if (stream->is_told)
+            tell(stream, false);
+        if (!serve(stream->peer, first->message, first->bytes)) {
+            has_backlog = true;
+            return any;
+        }
+        stream->since = now;
+        drop_first(stream);
+    }
+    end_hold(stream);
+    return any;
+}
+
+bool fs_gates_release(fs_batch_server *serve)
+{
+    bool any = has_backlog = false;
+    const int64_t now = LIST_EMPTY(&streams) ? 0 : fs_now();
+    for (struct fs_held_stream *stream = LIST_FIRST(&streams), *next; stream; stream = next) {
+        next = LIST_NEXT(stream, link);
+        any |= release(stream, serve, now);
+    }
+    return any;
+}
+
+bool fs_gates_have_backlog(void) { return has_backlog; }
+
+void fs_gates_stop(void)
+{
+    for (struct fs_held_stream *stream = LIST_FIRST(&streams), *next; stream; stream = next) {
+        next = LIST_NEXT(stream, link);
+        while (!STAILQ_EMPTY(&stream->batches))
+            drop_first(stream);
+        end_hold(stream);
+    }
+    has_backlog = false;
+}
