@@ -132,6 +132,9 @@ enum fs_urgency {
     FS_NOW,
 };
 
+/* A shorter transfer gains more by sharing a message than by starting early. */
+enum { FS_WORTH_A_MESSAGE = 4 << 10 };
+
 /* The caller has checked the bounds, except in a dynamic window, and that the kernel exists.
  * `target` is not empty, and the other layouts in use are at least as large. Only the data that
  * `source` and `result` point at must outlive the call, and a source of up to FS_LARGEST_ELEMENT
@@ -287,6 +290,8 @@ struct fs_runtime {
     void (*set_explainer)(enum fs_api api, const struct fs_api_explainer *explainer);
     void (*poll)(void);
     void (*poll_if_due)(void);
+    void (*begin_exchange)(void);
+    void (*end_exchange)(void);
     /* Lets several threads transfer and wait at once, whatever MPI's thread level, if that can be
      * done. */
     bool (*allow_threads)(void);

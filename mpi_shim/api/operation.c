@@ -210,20 +210,30 @@ static int issue_short_source(struct fs_win *w, const struct fs_operation *opera
                                             : MPI_SUCCESS;
 }
 
+/* A fetch travels while the caller works. But a fence or MPI_Win_complete sends a message anyway,
+ * and a short fetch gains more by sharing that. */
+static inline enum fs_urgency urgency_of(const struct fs_win *w,
+                                         const struct fs_operation *operation, int64_t size)
+{
+    if (operation->request)
+        return FS_SOON;
+    if (!fs_has_result(operation->action))
+        return FS_LATER;
+    return w->locked_all || w->locks > 0 || size >= FS_WORTH_A_MESSAGE ? FS_SOON : FS_LATER;
+}
+
 static inline int check_and_issue(struct fs_win *w, const struct fs_operation *operation,
                                   fs_ticket *ticket)
 {
     const enum fs_action action = operation->action;
     struct side target, source, result;
-    struct fs_transfer transfer = {
-        .action = action,
-        .op = action == FS_PUT ? FS_REPLACE : FS_NO_OP,
-        .urgency = fs_has_result(action) || operation->request ? FS_SOON : FS_LATER,
-        .rank = operation->rank,
-        .target = &target.layout,
-        .source = operation->source.address,
-        .operand = operation->compare,
-        .result = (void *)operation->result.address};
+    struct fs_transfer transfer = {.action = action,
+                                   .op = action == FS_PUT ? FS_REPLACE : FS_NO_OP,
+                                   .rank = operation->rank,
+                                   .target = &target.layout,
+                                   .source = operation->source.address,
+                                   .operand = operation->compare,
+                                   .result = (void *)operation->result.address};
     int status = describe(w, operation, &operation->target, &target);
     if (status == MPI_SUCCESS && action >= FS_ACCUMULATE)
         status = choose_operator(w, operation, &target, &transfer);
@@ -248,6 +258,7 @@ static inline int check_and_issue(struct fs_win *w, const struct fs_operation *o
                       size);
     if (size == 0)
         return MPI_SUCCESS;
+    transfer.urgency = urgency_of(w, operation, size);
     return sent == size ? issue(w, operation, &transfer, ticket)
                         : issue_short_source(w, operation, transfer, ticket);
 }

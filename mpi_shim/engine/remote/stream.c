@@ -13,9 +13,6 @@
 #include "mpi_shim/runtime/forked_child.h"
 #include "mpi_shim/runtime/job.h"
 
-/* A shorter put or accumulate gains more by sharing a message than by starting early. */
-enum { WORTH_A_MESSAGE = 4 << 10 };
-
 static bool is_answered(void *id)
 {
     fs_driver_lock();
@@ -77,7 +74,8 @@ static bool starts_alone(const struct fs_peer *peer, const struct fs_transfer *t
 {
     if (fs_has_result(transfer->action))
         return fs_fetch_oldest(peer) == FS_LATEST;
-    return transfer->target->size >= WORTH_A_MESSAGE && peer->acknowledged.ticket >= peer->to_ask;
+    return transfer->target->size >= FS_WORTH_A_MESSAGE &&
+           peer->acknowledged.ticket >= peer->to_ask;
 }
 
 static void end_transfer(struct fs_peer *peer, const struct fs_transfer *transfer, bool alone)

@@ -42,6 +42,7 @@ static atomic_uint programs_fp_mode;
 static _Thread_local struct {
     const struct fs_thread_policy *entered; /* null unless this thread has taken over */
     int waits;                              /* how many it is inside */
+    bool in_exchange;
 } caller;
 
 /* What is awaited may depend on a message of the program's own, which moves only inside MPI. */
@@ -76,7 +77,7 @@ void fs_progress_take_over(void)
 static void leave(int64_t waited)
 {
     const struct fs_thread_policy *entered = caller.entered;
-    if (!entered || caller.waits > 0)
+    if (!entered || caller.waits > 0 || (caller.in_exchange && entered == &fs_sleeping))
         return;
     /* Leaving may poll, and so send. */
     caller.waits++;
@@ -87,9 +88,17 @@ static void leave(int64_t waited)
 
 void fs_progress_hand_back(void)
 {
-    if (caller.entered && caller.waits == 0)
+    if (caller.entered && caller.waits == 0 && !caller.in_exchange)
         poller.poll();
     leave(0);
+}
+
+void fs_progress_begin_exchange(void) { caller.in_exchange = true; }
+
+void fs_progress_end_exchange(void)
+{
+    caller.in_exchange = false;
+    fs_progress_hand_back();
 }
 
 void fs_progress_poll(void)

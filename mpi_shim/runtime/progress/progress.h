@@ -24,6 +24,10 @@ void fs_progress_remind(void);
  * fs_await or fs_progress_hand_back. */
 void fs_progress_take_over(void);
 void fs_progress_hand_back(void);
+/* Between these two, a caller that has taken over does not hand back. They are for a call that
+ * sends and waits several times in a row. */
+void fs_progress_begin_exchange(void);
+void fs_progress_end_exchange(void);
 /* From now on callers may wait on several threads at once, though MPI does not allow that. Their
  * waits then stay out of MPI. */
 void fs_progress_avoid_mpi(void);
