@@ -74,6 +74,7 @@ void PARMCI_GroupFence(ARMCI_Group *group)
 {
     const struct fs_group *members = fs_member_of("ARMCI_GroupFence", group);
     const struct fs_backend *backend = &fs_armci.runtime->backend;
+    fs_tend_memory();
     fs_synchronize();
     if (members->size == fs_armci.size) {
         backend->flush(FS_ALL_PEERS);
@@ -92,6 +93,7 @@ FS_PROFILED(ARMCI_GroupFence);
 void PARMCI_AllFence(void)
 {
     fs_check_running("ARMCI_AllFence");
+    fs_tend_memory();
     fs_synchronize(); /* Global Arrays follows this with an MPI_Barrier, which libarmci cannot see
                        */
     fs_armci.runtime->backend.flush(FS_ALL_PEERS);

@@ -194,10 +194,12 @@ struct fs_group *fs_world(const char *call)
 void fs_group_barrier(const char *call, struct fs_group *group)
 {
     struct fs_collective barrier = {.comm = fs_group_comm(group)};
+    fs_tend_memory();
     fs_synchronize();
     atomic_thread_fence(memory_order_seq_cst);
     PMPI_Ibarrier(barrier.comm, &barrier.request);
     fs_finish_collective(fs_armci.runtime, call, FS_WAIT_BARRIER, &barrier);
+    fs_tend_memory();
     fs_synchronize();
     atomic_thread_fence(memory_order_seq_cst);
 }

@@ -53,6 +53,8 @@ static inline void fs_check_pointer(const char *call, const char *what, const vo
 
 /* For the cache, before and after anything by which ranks order their work. */
 static inline void fs_synchronize(void) { fs_armci.runtime->backend.synchronize(); }
+/* Before and after a barrier, or a fence that one is likely to follow. */
+static inline void fs_tend_memory(void) { fs_armci.runtime->backend.tend_memory(); }
 
 /* Completes a request of MPI's, serving other ranks meanwhile. */
 static inline void fs_finish(const char *call, enum fs_wait_kind kind, MPI_Request *request)

@@ -157,6 +157,8 @@ static void start(MPI_Comm comm)
     note_choice("progress: %s (%s)%s", modes[progress.value], progress.reason,
                 on_demand ? ", started when a window needs messages" : "");
     note_choice("shared memory: %s", sharing);
+    if (!runtime.is_native)
+        note_choice("huge pages: %s", fs_engine_huge_pages());
     note_choice("kernels: %s", kernels);
 }
 

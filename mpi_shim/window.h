@@ -226,6 +226,9 @@ struct fs_backend {
     /* Comes before and after anything by which ranks order their work, unless that is a function of
      * struct fs_sync_ops, or creates a window. */
     void (*synchronize)(void);
+    /* Comes before and after a barrier or the like, when the program may have filled its blocks.
+     * Now and then it takes long, to move those to huge pages. */
+    void (*tend_memory)(void);
     void (*stop)(void);
 
     /* For reports alone. A path is a way of reaching a member, and means nothing above this
@@ -312,7 +315,7 @@ struct fs_runtime {
     bool is_native;
     bool has_thread;    /* for progress, on every rank, at least once a window needs one */
     bool threaded;      /* the program asked for MPI_THREAD_MULTIPLE */
-    char choices[1280]; /* what was chosen and why, a line for each */
+    char choices[1408]; /* what was chosen and why, a line for each */
 };
 
 /* A put or get through the back end's `mapping`. */

@@ -5,20 +5,25 @@
 #include "mpi_shim/api/win.h"
 #include "mpi_shim/runtime/quirks.h"
 
-#define COLLECTIVE_ENTRY(name, kind)                                       \
-    int PMPI_##name(FS_PARAMETERS(name));                                  \
-    static int name##_after_roll_call(FS_PARAMETERS(name))                 \
-    {                                                                      \
-        fs_roll_call_begin(kind, comm, "MPI_" #name);                      \
-        const int status = FS_NEXT(PMPI_##name)(FS_ARGUMENTS(name));       \
-        fs_roll_call_end();                                                \
-        return status;                                                     \
-    }                                                                      \
-    FS_ENTRY(name)                                                         \
-    {                                                                      \
-        if (FS_TOOL_IS_NEXT(name) || !fs_roll_call_is_due(kind, comm))     \
-            return FS_SYNCHRONIZING(FS_PASS(name));                        \
-        return FS_SYNCHRONIZING(FS_PASS_TO(name, name##_after_roll_call)); \
+#define COLLECTIVE_ENTRY(name, kind)                                                          \
+    int PMPI_##name(FS_PARAMETERS(name));                                                     \
+    static int name##_after_roll_call(FS_PARAMETERS(name))                                    \
+    {                                                                                         \
+        fs_roll_call_begin(kind, comm, "MPI_" #name);                                         \
+        const int status = FS_NEXT(PMPI_##name)(FS_ARGUMENTS(name));                          \
+        fs_roll_call_end();                                                                   \
+        return status;                                                                        \
+    }                                                                                         \
+    FS_ENTRY(name)                                                                            \
+    {                                                                                         \
+        const bool has_roll_call = !FS_TOOL_IS_NEXT(name) && fs_roll_call_is_due(kind, comm); \
+        if ((kind) == FS_WAIT_BARRIER)                                                        \
+            fs_tend_memory();                                                                 \
+        const int status = FS_SYNCHRONIZING(                                                  \
+            has_roll_call ? FS_PASS_TO(name, name##_after_roll_call) : FS_PASS(name));        \
+        if ((kind) == FS_WAIT_BARRIER)                                                        \
+            fs_tend_memory();                                                                 \
+        return status;                                                                        \
     }
 
 COLLECTIVE_ENTRY(Barrier, FS_WAIT_BARRIER)

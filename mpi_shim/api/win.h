@@ -127,6 +127,13 @@ static inline void fs_synchronize(void)
         fs_shim->backend.synchronize();
 }
 
+/* Before and after a barrier or a fence, and before an exposure epoch. */
+static inline void fs_tend_memory(void)
+{
+    if (fs_shim)
+        fs_shim->backend.tend_memory();
+}
+
 #define FS_SYNCHRONIZING(call) (fs_synchronize(), fs_after_synchronizing(call))
 
 static inline int fs_after_synchronizing(int status)

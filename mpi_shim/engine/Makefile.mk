@@ -4,7 +4,8 @@ mpi_shim_libcore_la_SOURCES += %D%/cache/checks.c %D%/cache/fill.c %D%/cache/pro
 mpi_shim_libcore_la_SOURCES += %D%/memory/arena.c %D%/memory/chunks.c %D%/memory/cma.c \
 	%D%/memory/direct.c %D%/memory/fork.c %D%/memory/free_pages.c %D%/memory/mappings.c \
 	%D%/memory/mlockall.c %D%/memory/node_map.c %D%/memory/region_table.c %D%/memory/regions.c \
-	%D%/memory/segment.c %D%/memory/snapshot.c %D%/memory/spare_memory.c %D%/memory/lines.c
+	%D%/memory/segment.c %D%/memory/snapshot.c %D%/memory/spare_memory.c %D%/memory/lines.c \
+	%D%/memory/huge_pages.c %D%/memory/numa.c
 mpi_shim_libcore_la_SOURCES += %D%/node/mailbox.c %D%/node/offload.c %D%/node/shared_table.c \
 	%D%/node/sharing.c
 mpi_shim_libcore_la_SOURCES += %D%/remote/batch.c %D%/remote/completion.c %D%/remote/credit.c \

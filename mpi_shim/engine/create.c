@@ -3,6 +3,7 @@
 #include "mpi_shim/engine/create.h"
 
 #include "mpi_shim/engine/cache/promise.h"
+#include "mpi_shim/engine/memory/arena.h"
 #include "mpi_shim/engine/node/mailbox.h"
 #include "mpi_shim/engine/node/shared_table.h"
 #include "mpi_shim/engine/placement.h"
@@ -139,6 +140,9 @@ struct fs_window *fs_engine_create(MPI_Comm comm, const struct fs_window_spec *s
     struct fs_engine_window *window = fs_calloc(1, sizeof *window);
     struct fs_window *common = &window->common;
     common->number = (int)(++created % INT32_MAX);
+    /* The program may have filled the memory already, and then needs no barrier after this call. */
+    if (spec->memory == FS_GIVEN)
+        fs_arena_collapse();
     fs_promise_synchronize();
     struct fs_exchange exchange = fs_exchange_begin(comm, common->number);
     common->rank = exchange.rank;

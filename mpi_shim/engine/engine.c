@@ -43,6 +43,7 @@ static const struct fs_backend backend = {
     .mapping = fs_route_mapping,
     .promise = fs_promise_set,
     .synchronize = fs_promise_synchronize,
+    .tend_memory = fs_arena_collapse,
     .stop = stop,
     .path_of = path_of,
     .path_names =
@@ -63,6 +64,7 @@ const char *fs_engine_start(struct fs_runtime *runtime, int progress)
     fs_node_start();
     fs_driver_start(fs_wire_choice.wire, progress);
     fs_offload_start();
+    fs_progress_set_barrier_work(fs_arena_collapse_one);
     runtime->backend = backend;
     runtime->homes = fs_node.homes;
     runtime->sync = &fs_epoch_ops;
@@ -74,3 +76,5 @@ const char *fs_engine_start(struct fs_runtime *runtime, int progress)
     return fs_node.cross_memory ? "arenas, and cross-memory attach for other memory"
                                 : "arenas, and messages for other memory";
 }
+
+const char *fs_engine_huge_pages(void) { return fs_node.huge_pages; }

@@ -7,5 +7,7 @@
 /* Collective over the job. `progress` is an FS_PROGRESS_ mode. Fills in the runtime's back end and
  * its neighbours, and returns a phrase on how node-mates are reached. */
 const char *fs_engine_start(struct fs_runtime *runtime, int progress);
+/* A phrase on whether this rank's arena gets huge pages, once the engine has started. */
+const char *fs_engine_huge_pages(void);
 
 #endif

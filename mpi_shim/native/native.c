@@ -213,7 +213,7 @@ static void ignore_promise(struct fs_window *window, bool promised)
     (void)window, (void)promised;
 }
 
-static void synchronize(void) {}
+static void do_nothing(void) {}
 
 void fs_native_start(struct fs_runtime *runtime, int progress)
 {
@@ -232,7 +232,8 @@ void fs_native_start(struct fs_runtime *runtime, int progress)
         .last_ticket = last_ticket,
         .mapping = mapping,
         .promise = ignore_promise,
-        .synchronize = synchronize,
+        .synchronize = do_nothing,
+        .tend_memory = do_nothing,
         .stop = stop,
         .path_of = path_of,
         .path_names = {"native"},

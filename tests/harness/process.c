@@ -59,12 +59,16 @@ static int scan(const char *path, const char *prefix, long *number)
     return count;
 }
 
-long status_bytes(const char *field)
+long proc_bytes(const char *file, const char *field)
 {
+    char path[64];
     long kib = 0;
-    EXPECT_EQ(scan("/proc/self/status", field, &kib), 1);
+    snprintf(path, sizeof path, "/proc/self/%s", file);
+    EXPECT_EQ(scan(path, field, &kib), 1);
     return kib * 1024;
 }
+
+long status_bytes(const char *field) { return proc_bytes("status", field); }
 
 int count_mappings(void)
 {

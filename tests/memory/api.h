@@ -17,13 +17,17 @@ struct block {
     void **parts;
 };
 
-/* All but api_read are collective. */
+/* All but api_read and api_write are collective. */
 void api_start(void);
 void api_finish(void);
 struct block api_allocate(size_t bytes);
 void api_free(struct block block);
 /* The first byte of a rank's part. */
 char api_read(struct block block, int rank);
+/* Puts bytes at the start of a rank's part, and completes that. */
+void api_write(struct block block, int rank, const char *from, int bytes);
+/* Each API has several calls that order all ranks, and TEST_SYNC picks one by its number. */
+void api_synchronize(struct block block);
 
 /* A program runs the cases of whichever files it links. */
 void case_add(struct test_case one);

@@ -30,3 +30,27 @@ char api_read(struct block block, int rank)
     ARMCI_Get(block.parts[rank], &value, 1, rank);
     return value;
 }
+
+void api_write(struct block block, int rank, const char *from, int bytes)
+{
+    ARMCI_Put((void *)from, block.parts[rank], bytes, rank);
+    ARMCI_Fence(rank);
+}
+
+/* The second and the third are how Global Arrays synchronises. */
+void api_synchronize(struct block block)
+{
+    (void)block;
+    ARMCI_Group world;
+    ARMCI_Group_get_world(&world);
+    const long way = test_setting("TEST_SYNC", 0);
+    if (way == 0) {
+        ARMCI_Barrier();
+        return;
+    }
+    if (way == 1)
+        ARMCI_AllFence();
+    else
+        ARMCI_GroupFence(&world);
+    MPI_Barrier(MPI_COMM_WORLD);
+}

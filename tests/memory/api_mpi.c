@@ -34,3 +34,28 @@ char api_read(struct block block, int rank)
     MPI_Win_unlock(rank, block.win);
     return value;
 }
+
+void api_write(struct block block, int rank, const char *from, int bytes)
+{
+    MPI_Win_lock(MPI_LOCK_SHARED, rank, 0, block.win);
+    MPI_Put(from, bytes, MPI_CHAR, rank, 0, bytes, MPI_CHAR, block.win);
+    MPI_Win_unlock(rank, block.win);
+}
+
+void api_synchronize(struct block block)
+{
+    const long way = test_setting("TEST_SYNC", 0);
+    if (way == 0) {
+        MPI_Barrier(MPI_COMM_WORLD);
+    } else if (way == 1) {
+        MPI_Win_fence(MPI_MODE_NOSUCCEED, block.win);
+    } else {
+        MPI_Group all;
+        MPI_Win_get_group(block.win, &all);
+        MPI_Win_post(all, 0, block.win);
+        MPI_Win_start(all, 0, block.win);
+        MPI_Win_complete(block.win);
+        MPI_Win_wait(block.win);
+        MPI_Group_free(&all);
+    }
+}

@@ -1,10 +1,12 @@
-"""Farside's memory under fork and mlockall, in core dumps, and with a million blocks or regions."""
+"""Farside's memory under fork and mlockall, in core dumps, on huge pages, and with many blocks."""
 
+import mmap
+import os
 import re
 import resource
 import struct
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -41,6 +43,20 @@ MPI_FORKS = [
     "a_childs_free_leaves_the_parents_block",
     "a_fork_after_finalize_is_the_same",
 ]
+# The last of these leaves the rank without huge pages.
+HUGE_PAGES = [
+    "one_synchronization_is_enough",
+    "a_mate_reads_a_filled_block_without_page_tables",
+    "an_owner_that_waits_collapses_what_is_put",
+    "untouched_pages_stay_untouched",
+    "no_store_is_lost_during_a_collapse",
+    "a_pinned_page_stays_where_it_is",
+    "a_child_has_its_own_copy_of_huge_pages",
+    "huge_pages_are_reused_and_returned",
+    "short_lived_blocks_come_to_be_left_alone",
+    "the_kernel_may_begin_to_refuse",
+]
+MADV_COLLAPSE = 25
 CAP_IPC_LOCK = 14
 PT_LOAD = 1
 
@@ -116,6 +132,63 @@ def locks() -> Iterator[Job]:
             yield replace(job, args=["mlockall_leaves_the_arenas_sparse"], env=env, label=label)
 
 
+def with_huge_pages(run: Callable[[Setup], object], setup: Setup) -> None:
+    """Skips unless the kernel collapses shared memory, and otherwise gives it small pages."""
+    policy = Path("/sys/kernel/mm/transparent_hugepage/shmem_enabled")
+    if mmap.PAGESIZE != 4096 or not policy.exists() or not re.search(
+        r"\[(never|advise)\]", policy.read_text()
+    ):
+        raise Skip("shared memory has no huge pages here, or always has")
+    with mmap.mmap(-1, 4 << 20) as memory:
+        try:
+            memory.madvise(MADV_COLLAPSE, 0, 0)
+        except OSError:
+            raise Skip("MADV_COLLAPSE needs Linux 6.1") from None
+    if setup.sanitizer:
+        raise Skip("a sanitizer may take the arenas' usual addresses")
+    run(setup)
+
+
+def on_one_cpu(job: Job, setup: Setup) -> None:
+    if not Path("/sys/devices/system/node").exists():
+        raise Skip("this kernel has no NUMA support")
+    args = ["-c", str(min(os.sched_getaffinity(0))), str(setup.build / job.program), *job.args]
+    replace(job, program=Path("/usr/bin/taskset"), args=args).run(setup)
+
+
+def huge_pages() -> Iterator[Test]:
+    def test(job: Job, mpi: str = "", run: Callable[[Job, Setup], object] = Job.run) -> Test:
+        return Test(job.test().name, partial(with_huge_pages, partial(run, job)), once_with=mpi)
+
+    def with_env(job: Job, label: str, args: list[str], **env: str) -> Job:
+        return replace(job, label=f"huge pages {label}", args=args, env={**job.env, **env})
+
+    for (source, job), mpi in zip(SOURCES.items(), ["mpich", "openmpi", "mpich"]):
+        on = with_env(job, source, HUGE_PAGES, FARSIDE_ARENA_SIZE="16G", FARSIDE_VERBOSE="1")
+        yield test(replace(on, expect="(?s)huge pages: on .*No Errors"), mpi)
+    for job, way, name in [
+        (MPI, "1", "at a fence"),
+        (MPI, "2", "at a post"),
+        (ARMCI, "1", "at ARMCI_AllFence"),
+        (ARMCI, "2", "at ARMCI_GroupFence"),
+    ]:
+        yield test(with_env(job, name, HUGE_PAGES[:1], TEST_SYNC=way), "openmpi")
+    args = ["a_window_over_filled_memory_starts_on_huge_pages"]
+    yield test(with_env(MPI, "at MPI_Win_create", args), "openmpi")
+    args = ["one_synchronization_is_enough", "huge_pages_are_reused_and_returned"]
+    locked = with_env(ARMCI, "under mlockall", args, TEST_LOCK_FIRST="1", FARSIDE_ARENA_SIZE="1G")
+    yield test(locked, "mpich", with_locked_memory)
+    bound = with_env(ARMCI, "and NUMA", ["pages_prefer_their_owners_domain"])
+    yield test(bound, "mpich", on_one_cpu)
+    for label, env, reason in [
+        ("turned off", {"FARSIDE_HUGE_PAGES": "off"}, "FARSIDE_HUGE_PAGES"),
+        ("refused", {"TEST_NO_THP": "1"}, "the kernel refuses"),
+    ]:
+        job = with_env(MPI, label, ["a_filled_block_stays_on_small_pages"], **env)
+        job = replace(job, env={**job.env, "FARSIDE_VERBOSE": "1"})
+        yield test(replace(job, expect=rf"(?s)huge pages: off \({reason}.*No Errors"), "openmpi")
+
+
 def millions() -> Iterator[Job]:
     # The blocks take addresses, and hardly any memory, so a small host can run this too.
     yield replace(MPI, args=["a_million_blocks"], env={"FARSIDE_ARENA_SIZE": "16G"}, seconds=240)
@@ -129,6 +202,7 @@ def millions() -> Iterator[Job]:
 def tests() -> Iterator[Test]:
     yield from shared_out(forks())
     yield from cores()
+    yield from huge_pages()
     for job in locks():
         yield Test(job.test().name, partial(with_locked_memory, job))
     args = ["the_arenas_do_not_count_against_the_limit"]

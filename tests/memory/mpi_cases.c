@@ -170,3 +170,17 @@ CASE(a_million_regions)
     free(cells);
     free(order);
 }
+
+CASE(a_window_over_filled_memory_starts_on_huge_pages)
+{
+    enum { BYTES = 64 * MIB };
+    char *memory;
+    MPI_Win win;
+    MPI_Alloc_mem(BYTES, MPI_INFO_NULL, &memory);
+    memset(memory, 1, BYTES);
+    sleep_milliseconds(20); /* looks are spaced in time */
+    MPI_Win_create(memory, BYTES, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &win);
+    EXPECT_TRUE(proc_bytes("smaps_rollup", "ShmemPmdMapped") > BYTES / 2);
+    MPI_Win_free(&win);
+    MPI_Free_mem(memory);
+}

@@ -92,6 +92,7 @@ def info_on_one_host(setup: Setup) -> None:
     lines = [
         rf"MPI library: {library}.* v?\d+\.\d",
         r"back end: engine \(.+\)",
+        r"huge pages: (on|off) \(.+\)",
         "kernels: portable",
         "Farside " + ("always flushes fully" if setup.mpi == "mpich" else "allocates such windows"),
     ]

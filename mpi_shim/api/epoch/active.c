@@ -54,6 +54,7 @@ static int fence(struct fs_win *w, const char *call, int assertion)
     if (w->locks > 0 || w->locked_all || w->started || w->posted_count >= 0)
         return fs_win_error(w, call, MPI_ERR_RMA_SYNC, "another kind of epoch is still open");
     const bool only_opens = w->window->has_gates && (assertion & MPI_MODE_NOPRECEDE);
+    fs_tend_memory();
     fs_shim->begin_exchange();
     if (w->open_to_all && (only_opens || needs_flush(w)))
         fs_shim->backend.flush(FS_ALL_PEERS);
@@ -64,6 +65,7 @@ static int fence(struct fs_win *w, const char *call, int assertion)
     if (w->window->has_gates)
         fs_shim->sync->pass_fence(w->window, call);
     fs_shim->end_exchange();
+    fs_tend_memory();
     w->open_to_all = false;
     w->fenced = !(assertion & MPI_MODE_NOSUCCEED);
     return fs_synchronised(w, call);
@@ -102,6 +104,7 @@ static int post(struct fs_win *w, const char *call, MPI_Group group, int asserti
     int count, *origins = ranks_of(w, group, &count);
     if (!origins)
         return bad_group(w, call);
+    fs_tend_memory();
     for (int i = 0; i < count && !(assertion & MPI_MODE_NOCHECK); i++)
         fs_shim->sync->signal(w->window, origins[i], FS_SIGNAL_POST + w->window->rank);
     w->posted = origins;

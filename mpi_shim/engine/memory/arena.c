@@ -4,6 +4,7 @@
 
 #include "mpi_shim/engine/memory/chunks.h"
 #include "mpi_shim/engine/memory/free_pages.h"
+#include "mpi_shim/engine/memory/huge_pages.h"
 #include "mpi_shim/runtime/cache_line.h"
 #include "mpi_shim/runtime/lock_order.h"
 #include "mpi_shim/runtime/report.h"
@@ -20,7 +21,8 @@ enum { LINE = FS_CACHE_LINE, PAGE = 4096 };
 
 struct extent {
     int64_t start, end;
-    int64_t size; /* of the block in it, without padding; FREE if there is none */
+    int64_t size;               /* of the block in it, without padding; FREE if there is none */
+    struct fs_huge_block *huge; /* for the block in it, or null */
     TAILQ_ENTRY(extent) by_address;
 };
 enum { FREE = -1 };
@@ -175,6 +177,7 @@ static void *take(struct extent *block, int64_t start, int64_t size, int64_t pad
     fs_tree_add(block, &blocks, by_start);
     block->size = size;
     fs_chunks_add_block((struct fs_range){start, start + size});
+    block->huge = fs_huge_pages_add((struct fs_range){start, start + size});
     fs_free_pages_remove(start & -page_size, round_up(end, page_size));
     return (void *)start;
 }
@@ -196,6 +199,8 @@ static void give_back(struct extent *block)
                   pages_end = round_up(block->end, page_size);
     tdelete(block, &blocks, by_start);
     fs_chunks_remove_block((struct fs_range){block->start, block->start + block->size});
+    fs_huge_pages_remove(block->huge);
+    block->huge = NULL;
     block->size = FREE;
     absorb(block, TAILQ_PREV(block, extents, by_address));
     absorb(block, TAILQ_NEXT(block, by_address));
@@ -206,9 +211,15 @@ static void give_back(struct extent *block)
                           fs_min(pages_end, block->end & -page_size));
 }
 
+static void forget_block(void *block)
+{
+    fs_huge_pages_remove(((struct extent *)block)->huge);
+    free(block);
+}
+
 static void forget_extents(void)
 {
-    tdestroy(blocks, free);
+    tdestroy(blocks, forget_block);
     tdestroy(free_extents, free);
     blocks = free_extents = NULL;
     TAILQ_INIT(&extents);
@@ -233,6 +244,7 @@ bool fs_arena_stop(void)
     const bool in_use = blocks != NULL;
     if (running)
         fs_free_pages_return();
+    fs_huge_pages_stop();
     running = false;
     /* Blocks that stay valid keep their records, since the program may yet free them. */
     if (!in_use)
@@ -285,6 +297,28 @@ bool fs_arena_release(void *memory)
         give_back(*found);
     unlock_arena();
     return found != NULL;
+}
+
+/* The lock keeps the block from being freed, and a fork from copying it, during a collapse. */
+static bool collapse_step(int64_t time)
+{
+    lock_arena();
+    const bool has_tried = running && fs_huge_pages_step(time);
+    unlock_arena();
+    return has_tried;
+}
+
+void fs_arena_collapse(void)
+{
+    const int64_t time = fs_huge_pages_due();
+    while (time && collapse_step(time))
+        continue;
+}
+
+bool fs_arena_collapse_one(void)
+{
+    const int64_t time = fs_huge_pages_due();
+    return time && collapse_step(time);
 }
 
 void *fs_memory_allocate(int64_t size, int64_t alignment)

@@ -20,6 +20,11 @@ void *fs_arena_top(void);
 /* False if the arena did not give out this pointer. */
 bool fs_arena_release(void *memory);
 
+/* Moves the filled parts of large blocks to huge pages, if it is time to look for such parts. */
+void fs_arena_collapse(void);
+/* The same for at most one huge page. Returns whether there was one. */
+bool fs_arena_collapse_one(void);
+
 /* From the arena if it has room, and otherwise private; null if there is neither. */
 void *fs_memory_allocate(int64_t size, int64_t alignment);
 void fs_memory_release(void *memory);

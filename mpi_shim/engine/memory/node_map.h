@@ -38,10 +38,11 @@ struct fs_node {
     char *arenas;
     int64_t span; /* of one arena; 0 if there are none */
     int size, mate;
-    int *peers;            /* of the mates, ascending */
-    struct fs_home *homes; /* of all peers */
-    bool addressable;      /* arenas are at the same address in all mates, and are not cut short */
-    bool cross_memory;     /* mates may read and write each other's private memory */
+    int *peers;             /* of the mates, ascending */
+    struct fs_home *homes;  /* of all peers */
+    bool addressable;       /* arenas are at the same address in all mates, and are not cut short */
+    bool cross_memory;      /* mates may read and write each other's private memory */
+    const char *huge_pages; /* whether this rank's arena gets them, in words */
     /* What holds the arenas and then the cache, for as long as they are mapped. */
     struct fs_segment segment;
 };

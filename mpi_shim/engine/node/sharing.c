@@ -3,6 +3,7 @@
 
 #include "mpi_shim/engine/memory/arena.h"
 #include "mpi_shim/engine/memory/fork.h"
+#include "mpi_shim/engine/memory/huge_pages.h"
 #include "mpi_shim/engine/memory/lines.h"
 #include "mpi_shim/engine/memory/node_map.h"
 #include "mpi_shim/engine/node/shared_table.h"
@@ -180,6 +181,7 @@ void fs_node_start(void)
     fs_node.peers = fs_calloc(fs_node.size, sizeof *fs_node.peers);
     PMPI_Allgather(&fs_job.rank, 1, MPI_INT, fs_node.peers, 1, MPI_INT, comm);
     find_homes();
+    fs_node.huge_pages = fs_huge_pages_start(fs_node.size > 1 ? (char *)mine : NULL, fs_node.span);
     if (fs_node.size == 1)
         return;
     fs_arena_start((char *)(mine + 1), fs_node.span - (int64_t)sizeof *mine);

@@ -30,7 +30,7 @@ static struct fs_watcher watcher;
 /* Null until there is a poller. */
 static const struct fs_thread_policy *_Atomic policy;
 static const struct fs_listener *_Atomic listener;
-static bool (*_Atomic idle_work)(void);
+static bool (*_Atomic idle_work)(void), (*_Atomic barrier_work)(void);
 static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
 static pthread_t thread;
 static _Atomic pid_t thread_id;
@@ -61,6 +61,15 @@ void fs_progress_set_watcher(struct fs_watcher given) { watcher = given; }
 void fs_progress_add_listener(const struct fs_listener *added) { listener = added; }
 
 void fs_progress_set_idle_work(bool (*run)(void)) { idle_work = run; }
+
+void fs_progress_set_barrier_work(bool (*run)(void)) { barrier_work = run; }
+
+static bool do_barrier_work(enum fs_wait_kind kind)
+{
+    bool (*const run)(void) = barrier_work;
+    return (kind == FS_WAIT_BARRIER || kind == FS_WAIT_FENCE || kind == FS_WAIT_COMPLETE) && run &&
+           run();
+}
 
 bool fs_progress_is_needed(void)
 {
@@ -225,7 +234,7 @@ void fs_progress_stop(void)
     end_thread();
     policy = NULL;
     listener = NULL;
-    idle_work = NULL;
+    idle_work = barrier_work = NULL;
     avoids_mpi = false;
 }
 
@@ -264,7 +273,8 @@ void fs_await_explained(bool (*done)(void *), fs_explainer *explain, void *argum
             advanced = now;
             advance_library();
         }
-        if (served || activity != FS_IDLE)
+        if (served || activity != FS_IDLE ||
+            (now - active > CALLER_SPIN && do_barrier_work(awaited.kind)))
             active = now;
         else if (fs_job.crowded && now - active > CALLER_YIELD)
             (polling ? polling->rest : fs_sleep)(CALLER_NAP);

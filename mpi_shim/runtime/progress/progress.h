@@ -43,6 +43,8 @@ void fs_progress_add_listener(const struct fs_listener *added);
 
 /* Work for callers whose wait has grown long. It returns whether there was any. */
 void fs_progress_set_idle_work(bool (*run)(void));
+/* The same, but only for barriers and the ends of epochs. It may take a millisecond at a time. */
+void fs_progress_set_barrier_work(bool (*run)(void));
 
 /* Whether other ranks gain if this one polls while it waits in a receive. */
 bool fs_progress_is_needed(void);
