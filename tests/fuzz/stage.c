@@ -138,7 +138,8 @@ static void drain_fetches(struct fs_peer *peer)
     } reply = {.answer.kind = FS_WIRE_NO_DATA};
     while (fs_fetch_oldest(peer) != FS_LATEST) {
         reply.answer.value = RESULT_BYTES;
-        while (!fs_fetch_take_reply(peer, (char *)&reply, sizeof reply))
+        while (!fs_fetch_take_reply(
+            peer, &(struct fs_message){(char *)&reply, .head_bytes = sizeof reply}))
             assert(--reply.answer.value > 0);
     }
 }

@@ -26,11 +26,11 @@ static void expect_results(struct fs_peer *peer, int argument)
 
 static bool accepted;
 
-static bool serve(struct fs_peer *peer, const char *message, int64_t bytes)
+static bool serve(struct fs_peer *peer, const struct fs_message *message)
 {
     if (!accepted || !fs_serve_is_ready(peer))
         return false;
-    accepted = fs_serve_batch(peer, message, bytes);
+    accepted = fs_serve_batch(peer, message);
     return true;
 }
 
@@ -48,14 +48,17 @@ bool take_step(struct fs_peer *peer, struct step step, const void *message)
     const int misalignment = step.argument % 8; /* UCX hands messages over at any address */
     char *block = malloc(misalignment + step.bytes);
     char *copy = memcpy(block + misalignment, message, step.bytes);
+    const int64_t head_bytes = fs_min(step.bytes, step.argument / 8 * 8);
+    const struct fs_message arrived = {copy, head_bytes, copy + head_bytes,
+                                       step.bytes - head_bytes};
     accepted = true;
     switch (step.kind % STEP_KINDS) {
     case STEP_BATCH:
-        if (!fs_gates_hold(peer, copy, step.bytes))
-            serve(peer, copy, step.bytes);
+        if (!fs_gates_hold(peer, &arrived))
+            serve(peer, &arrived);
         break;
     case STEP_REPLY:
-        accepted = fs_fetch_take_reply(peer, copy, step.bytes);
+        accepted = fs_fetch_take_reply(peer, &arrived);
         break;
     case STEP_EXPECT:
         expect_results(peer, step.argument);

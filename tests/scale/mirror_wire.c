@@ -45,8 +45,10 @@ static void send_buffer(struct fs_buffer *buffer)
 static bool deliver_some(enum fs_lane lane, int64_t *allowance)
 {
     const int64_t before = *allowance;
-    for (struct message *message; *allowance > 0 && (message = STAILQ_FIRST(&lanes[lane])) &&
-                                  deliver(lane, message->peer, message->data, message->bytes);
+    for (struct message *message;
+         *allowance > 0 && (message = STAILQ_FIRST(&lanes[lane])) &&
+         deliver(lane, message->peer,
+                 &(struct fs_message){message->data, .head_bytes = message->bytes});
          --*allowance) {
         STAILQ_REMOVE_HEAD(&lanes[lane], link);
         mirror.held -= lane == FS_BATCHES ? message->bytes : 0;

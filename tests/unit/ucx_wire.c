@@ -24,13 +24,13 @@ static ucs_status_t take_handler(ucp_worker_h worker, const ucp_am_handler_param
     return UCS_OK;
 }
 
-static bool deliver(enum fs_lane lane, int peer, const char *message, int64_t bytes)
+static bool deliver(enum fs_lane lane, int peer, const struct fs_message *message)
 {
     int number;
-    VERIFY_TRUE(bytes == sizeof number);
+    VERIFY_TRUE(fs_message_bytes(message) == sizeof number);
     if (fussy && one_in(3))
         return false;
-    memcpy(&number, message, sizeof number);
+    fs_message_copy(message, (char *)&number);
     VERIFY(number == next[peer][lane], "message %d came for %d", number, next[peer][lane]);
     next[peer][lane]++;
     delivered++;

@@ -144,6 +144,23 @@ static void guess(struct fs_buffer *batch, struct fs_wire_record *record,
     memcpy(extend(batch, sizeof hash), &hash, sizeof hash);
 }
 
+/* Leaves a strip's bytes where they are, if they are contiguous there and fill the batch. The last
+ * strip is copied, since a signal or a request for an acknowledgement may want to share its batch.
+ */
+static bool add_as_tail(struct fs_buffer *batch, struct fs_encoder *encoder, int64_t bytes)
+{
+    if (!fs_suits_tail(batch->used, bytes) || bytes == encoder->target.left ||
+        encoder->pack != fs_kernel_copy())
+        return false;
+    const struct fs_strip source = fs_cursor_peek(&encoder->source);
+    if (source.run < bytes)
+        return false;
+    batch->tail = fs_row(&source.rows, 0);
+    batch->used += batch->tail_bytes = bytes;
+    fs_cursor_pass(&encoder->source, bytes, 1);
+    return true;
+}
+
 static void add_strip(struct fs_peer *peer, struct fs_encoder *encoder,
                       const struct fs_strip *strip)
 {
@@ -170,7 +187,7 @@ static void add_strip(struct fs_peer *peer, struct fs_encoder *encoder,
     }
     if (encoder->guesses)
         guess(batch, record, encoder, strip);
-    if (encoder->has_source)
+    if (encoder->has_source && !add_as_tail(batch, encoder, bytes))
         pack(encoder, fs_strip_flat(extend(batch, bytes), bytes));
     if (fs_has_result(record->kind))
         peer->batch_results += bytes + (int64_t)sizeof(struct fs_wire_answer);
@@ -184,10 +201,12 @@ bool fs_batch_add_strips(struct fs_peer *peer, struct fs_encoder *encoder)
         struct fs_strip strip = fs_cursor_peek(&encoder->target);
         if (encoder->guesses)
             strip = fs_first_piece(strip, fs_element_size[encoder->record.element]);
-        if (fit(peer, encoder, &strip)) {
+        const bool fits = fit(peer, encoder, &strip);
+        if (fits) {
             add_strip(peer, encoder, &strip);
             fs_cursor_pass(&encoder->target, strip.run, strip.count);
-        } else {
+        }
+        if (!fits || peer->batch->tail) {
             close_batch(peer, true, false);
             /* A large message moves only while its sender makes progress. */
             fs_wire->progress();

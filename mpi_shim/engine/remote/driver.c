@@ -45,21 +45,21 @@ static _Noreturn void die_of_message(const struct fs_peer *peer)
            peer->id);
 }
 
-static bool serve(struct fs_peer *peer, const char *message, int64_t bytes)
+static bool serve(struct fs_peer *peer, const struct fs_message *message)
 {
     if (!fs_serve_is_ready(peer))
         return false;
-    if (!fs_serve_batch(peer, message, bytes))
+    if (!fs_serve_batch(peer, message))
         die_of_message(peer);
     return served = true;
 }
 
-static bool deliver(enum fs_lane lane, int id, const char *message, int64_t bytes)
+static bool deliver(enum fs_lane lane, int id, const struct fs_message *message)
 {
     struct fs_peer *peer = fs_peer(id);
-    if (lane == FS_REPLIES && !fs_fetch_take_reply(peer, message, bytes))
+    if (lane == FS_REPLIES && !fs_fetch_take_reply(peer, message))
         die_of_message(peer);
-    if (lane == FS_BATCHES && !fs_gates_hold(peer, message, bytes) && !serve(peer, message, bytes))
+    if (lane == FS_BATCHES && !fs_gates_hold(peer, message) && !serve(peer, message))
         return false;
     delivered++;
     return true;

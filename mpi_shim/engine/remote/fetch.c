@@ -124,21 +124,21 @@ static bool take_answer(struct fs_peer *peer, const struct fs_wire_answer *answe
     }
 }
 
-bool fs_fetch_take_reply(struct fs_peer *peer, const char *message, int64_t bytes)
+bool fs_fetch_take_reply(struct fs_peer *peer, const struct fs_message *message)
 {
-    int64_t at = sizeof(struct fs_wire_header);
-    if (bytes < at || bytes % 8 != 0)
+    struct fs_message rest = *message;
+    struct fs_wire_header header;
+    if (!fs_wire_take_copy(&rest, &header, sizeof header))
         return false;
-    while (at < bytes) {
+    while (fs_message_bytes(&rest) > 0) {
         struct fs_wire_answer answer;
-        memcpy(&answer, message + at, sizeof answer);
-        const char *payload = message + at + sizeof answer;
-        at += fs_wire_answer_bytes(&answer);
-        if (at > bytes || !take_answer(peer, &answer, payload))
+        if (!fs_wire_take_copy(&rest, &answer, sizeof answer))
+            return false;
+        const char *payload =
+            fs_wire_take(&rest, fs_wire_answer_bytes(&answer) - (int64_t)sizeof answer);
+        if (!payload || !take_answer(peer, &answer, payload))
             return false;
     }
-    struct fs_wire_header header;
-    memcpy(&header, message, sizeof header);
     fs_credit_acknowledge(peer, header);
     return true;
 }

@@ -25,6 +25,6 @@ fs_ticket fs_fetch_oldest(const struct fs_peer *peer);
 int64_t fs_fetch_held(void);
 
 /* False if the reply is malformed. */
-bool fs_fetch_take_reply(struct fs_peer *peer, const char *message, int64_t bytes);
+bool fs_fetch_take_reply(struct fs_peer *peer, const struct fs_message *message);
 
 #endif

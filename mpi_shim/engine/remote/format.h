@@ -8,6 +8,7 @@
 #define FARSIDE_ENGINE_REMOTE_FORMAT_H
 
 #include "mpi_shim/engine/sync/control.h"
+#include "mpi_shim/engine/wire/message.h"
 #include "strided/hash.h"
 
 /* A batch gives its origin's running totals. A reply repeats those of the last batch that has been
@@ -92,6 +93,19 @@ struct fs_wire_answer {
 };
 
 static inline int64_t fs_wire_padded(int64_t bytes) { return (bytes + 7) & ~INT64_C(7); }
+
+/* Takes the next part off a message. Null if the message is shorter. */
+static inline const void *fs_wire_take(struct fs_message *message, int64_t bytes)
+{
+    return fs_message_take(message, fs_wire_padded(bytes));
+}
+
+/* A message may lie at any alignment, so its fields are copied out. */
+static inline bool fs_wire_take_copy(struct fs_message *message, void *copy, int64_t bytes)
+{
+    const void *part = fs_wire_take(message, bytes);
+    return part && memcpy(copy, part, bytes);
+}
 
 /* With its payload. */
 static inline int64_t fs_wire_answer_bytes(const struct fs_wire_answer *answer)

@@ -12,8 +12,8 @@
 
 struct held_batch {
     STAILQ_ENTRY(held_batch) link;
-    int64_t bytes;
-    char message[];
+    struct fs_message message;
+    char data[];
 };
 
 struct fs_held_stream {
@@ -42,20 +42,22 @@ bool fs_gate_pass(struct fs_engine_window *window, const struct fs_wire_record *
 }
 
 /* A batch that is malformed does not wait, so that serving it reports that. */
-static bool starts_with_closed_gate(const char *message, int64_t bytes)
+static bool starts_with_closed_gate(const struct fs_message *message)
 {
+    struct fs_message rest = *message;
     struct fs_wire_record first;
-    if (bytes < (int64_t)(sizeof(struct fs_wire_header) + sizeof first))
+    const char *start = fs_message_take(&rest, sizeof(struct fs_wire_header) + sizeof first);
+    if (!start)
         return false;
-    memcpy(&first, message + sizeof(struct fs_wire_header), sizeof first);
+    memcpy(&first, start + sizeof(struct fs_wire_header), sizeof first);
     const struct fs_engine_window *window =
         first.kind == FS_WIRE_GATE ? fs_exposed(first.window_id) : NULL;
     return window && window->control && !is_open(window, &first);
 }
 
-bool fs_gates_hold(struct fs_peer *peer, const char *message, int64_t bytes)
+bool fs_gates_hold(struct fs_peer *peer, const struct fs_message *message)
 {
-    if (!peer->held && !starts_with_closed_gate(message, bytes))
+    if (!peer->held && !starts_with_closed_gate(message))
         return false;
     if (!peer->held) {
         peer->held = fs_realloc(NULL, 1, sizeof *peer->held);
@@ -63,9 +65,8 @@ bool fs_gates_hold(struct fs_peer *peer, const char *message, int64_t bytes)
         STAILQ_INIT(&peer->held->batches);
         LIST_INSERT_HEAD(&streams, peer->held, link);
     }
-    struct held_batch *batch = fs_realloc(NULL, 1, sizeof *batch + bytes);
-    batch->bytes = bytes;
-    memcpy(batch->message, message, bytes);
+    struct held_batch *batch = fs_realloc(NULL, 1, sizeof *batch + fs_message_bytes(message));
+    batch->message = fs_message_copy(message, batch->data);
     STAILQ_INSERT_TAIL(&peer->held->batches, batch, link);
     return true;
 }
@@ -95,7 +96,7 @@ static bool release(struct fs_held_stream *stream, fs_batch_server *serve, int64
 {
     bool any = false;
     for (const struct held_batch *first; (first = STAILQ_FIRST(&stream->batches)); any = true) {
-        if (starts_with_closed_gate(first->message, first->bytes)) {
+        if (starts_with_closed_gate(&first->message)) {
             if (!stream->is_told && now - stream->since > fs_telling_gap() &&
                 fs_buffer_is_available(FS_REPLIES))
                 tell(stream, true);
@@ -103,7 +104,7 @@ static bool release(struct fs_held_stream *stream, fs_batch_server *serve, int64
         }
         if (stream->is_told)
             tell(stream, false);
-        if (!serve(stream->peer, first->message, first->bytes)) {
+        if (!serve(stream->peer, &first->message)) {
             has_backlog = true;
             return any;
         }

@@ -8,13 +8,13 @@
 #include "mpi_shim/engine/remote/peer.h"
 
 /* Keeps a batch that has just arrived, and returns true, if it has to wait. */
-bool fs_gates_hold(struct fs_peer *peer, const char *message, int64_t bytes);
+bool fs_gates_hold(struct fs_peer *peer, const struct fs_message *message);
 /* For a record of FS_WIRE_GATE that is being served. False if that gate is closed. */
 bool fs_gate_pass(struct fs_engine_window *window, const struct fs_wire_record *record);
 
 /* Offers `serve` the batches that no closed gate holds back any more, in order, until it returns
  * false for want of room. Returns whether it took any. */
-typedef bool fs_batch_server(struct fs_peer *peer, const char *message, int64_t bytes);
+typedef bool fs_batch_server(struct fs_peer *peer, const struct fs_message *message);
 bool fs_gates_release(fs_batch_server *serve);
 /* Whether there are still such batches. */
 bool fs_gates_have_backlog(void);

@@ -39,6 +39,19 @@ char *fs_reply_add(struct fs_peer *peer, enum fs_wire_answer_kind kind, uint32_t
     return at + sizeof answer;
 }
 
+bool fs_reply_send_data(struct fs_peer *peer, const void *data, uint32_t bytes)
+{
+    if (peer->reply ||
+        !fs_suits_tail(sizeof(struct fs_wire_header) + sizeof(struct fs_wire_answer), bytes))
+        return false;
+    fs_reply_add(peer, FS_WIRE_DATA, bytes);
+    peer->reply->tail = data;
+    peer->reply->tail_bytes = bytes;
+    fs_before_copy();
+    fs_reply_send(peer);
+    return true;
+}
+
 void fs_reply_retract(struct fs_peer *peer, const char *payload)
 {
     peer->reply->used = payload - sizeof(struct fs_wire_answer) - peer->reply->data;

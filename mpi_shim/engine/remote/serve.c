@@ -29,7 +29,7 @@ static char packed[FS_LINE_BYTES];
 struct fs_stale_read fs_stale_read;
 
 struct reader {
-    const char *at, *end;
+    struct fs_message rest;
     /* Saving the floating-point environment costs more than a small accumulate, so that is done at
      * most once for a batch. */
     bool has_adopted;
@@ -45,23 +45,6 @@ static void adopt_fp_mode(struct reader *reader, unsigned mode)
     reader->has_adopted = true;
 }
 
-/* Null if the message is shorter. */
-static const void *take(struct reader *reader, int64_t bytes)
-{
-    if (fs_wire_padded(bytes) > reader->end - reader->at)
-        return NULL;
-    const char *at = reader->at;
-    reader->at += fs_wire_padded(bytes);
-    return at;
-}
-
-/* A message may lie at any alignment, so its fields are copied out. */
-static bool take_copy(struct reader *reader, void *copy, int64_t bytes)
-{
-    const void *at = take(reader, bytes);
-    return at && memcpy(copy, at, bytes);
-}
-
 /* Offsets are held to this, so that no sum of them overflows. */
 static bool is_plausible(int64_t offset) { return offset >= 0 && offset < INT64_C(1) << 61; }
 
@@ -72,7 +55,8 @@ static bool read_strip(struct reader *reader, const struct fs_wire_record *recor
 {
     bool plausible = true;
     if (record->flags & FS_WIRE_INDEXED) {
-        const fs_offset *given = take(reader, record->count * (int64_t)sizeof *given);
+        const fs_offset *given =
+            fs_wire_take(&reader->rest, record->count * (int64_t)sizeof *given);
         if (!given)
             return false;
         if (record->count > row_capacity)
@@ -88,8 +72,8 @@ static bool read_strip(struct reader *reader, const struct fs_wire_record *recor
             fs_layout_list(layout, index, NULL, record->run, record->count);
     } else {
         int64_t stride = 0;
-        const bool strided =
-            (record->flags & FS_WIRE_STRIDED) && take_copy(reader, &stride, sizeof stride);
+        const bool strided = (record->flags & FS_WIRE_STRIDED) &&
+                             fs_wire_take_copy(&reader->rest, &stride, sizeof stride);
         if (!strided && record->count > 1)
             return false;
         plausible = is_plausible(record->offset);
@@ -155,7 +139,7 @@ static bool serve_check(const struct fs_peer *peer, const struct fs_engine_windo
 {
     struct fs_wire_check check;
     struct fs_layout target, flat;
-    if (!take_copy(reader, &check, sizeof check) || !is_plausible(record->offset) ||
+    if (!fs_wire_take_copy(&reader->rest, &check, sizeof check) || !is_plausible(record->offset) ||
         (uint64_t)record->run * record->count > FS_LINE_BYTES)
         return false;
     fs_layout_contiguous(&target, record->run);
@@ -208,14 +192,15 @@ __attribute__((noinline)) static bool serve_transfer(struct fs_peer *peer,
                                    .source_layout = &flat,
                                    .result_layout = &flat};
     if (record->op == FS_COMPARE_SWAP &&
-        !(transfer.operand = take(reader, fs_element_size[record->element])))
+        !(transfer.operand = fs_wire_take(&reader->rest, fs_element_size[record->element])))
         return false;
     struct fs_hash guess;
     const bool is_guessed = record->flags & FS_WIRE_GUESSED;
-    if (is_guessed && (record->op != FS_NO_OP || !fs_has_result(transfer.action) ||
-                       bytes > FS_LINE_BYTES || !take_copy(reader, &guess, sizeof guess)))
+    if (is_guessed &&
+        (record->op != FS_NO_OP || !fs_has_result(transfer.action) || bytes > FS_LINE_BYTES ||
+         !fs_wire_take_copy(&reader->rest, &guess, sizeof guess)))
         return false;
-    if (fs_has_source(&transfer) && !(transfer.source = take(reader, bytes)))
+    if (fs_has_source(&transfer) && !(transfer.source = fs_wire_take(&reader->rest, bytes)))
         return false;
 
     fs_layout_contiguous(&flat, bytes);
@@ -226,6 +211,11 @@ __attribute__((noinline)) static bool serve_transfer(struct fs_peer *peer,
         answer_guess(peer, window, &transfer, guess);
         return true;
     }
+    /* The last result stays in the reply, which the batch's acknowledgement is still to join. */
+    if (!skipped && transfer.action == FS_GET && fs_message_bytes(&reader->rest) > 0 &&
+        fs_layout_is_contiguous(&target) && is_inside(window, &target) &&
+        fs_reply_send_data(peer, fs_at((void *)window->own.base, target.offset), bytes))
+        return true;
     if (!skipped && apply(peer, window, &transfer))
         return true;
     if (!skipped) {
@@ -248,7 +238,7 @@ static bool served_as_plain_put(const struct fs_engine_window *window,
     if (record->kind != FS_PUT || record->flags || record->count != 1 || record->offset < 0 ||
         record->offset > window->own.size - record->run || record->run == 0)
         return false;
-    const void *source = take(reader, record->run);
+    const void *source = fs_wire_take(&reader->rest, record->run);
     fs_before_copy();
     if (source)
         fs_copy_run(fs_at((void *)window->own.base, record->offset), source, record->run);
@@ -274,7 +264,7 @@ static bool start_bulk(struct fs_peer *peer, const struct fs_engine_window *wind
 static bool serve_record(struct fs_peer *peer, struct reader *reader)
 {
     struct fs_wire_record copy;
-    if (!take_copy(reader, &copy, sizeof copy))
+    if (!fs_wire_take_copy(&reader->rest, &copy, sizeof copy))
         return false;
     const struct fs_wire_record *record = &copy;
     struct fs_engine_window *window = fs_exposed(record->window_id);
@@ -288,7 +278,8 @@ static bool serve_record(struct fs_peer *peer, struct reader *reader)
         return served_as_plain_put(window, record, reader) ||
                serve_transfer(peer, window, record, reader);
     if (record->kind == FS_WIRE_BULK_PUT || record->kind == FS_WIRE_BULK_GET)
-        return reader->at == reader->end && start_bulk(peer, window, record);
+        return fs_wire->bulk_send && fs_message_bytes(&reader->rest) == 0 &&
+               start_bulk(peer, window, record);
     if (record->kind == FS_WIRE_CHECK)
         return serve_check(peer, window, record, reader);
     if (record->kind == FS_WIRE_KEY_REQUEST)
@@ -320,16 +311,17 @@ bool fs_serve_is_ready(const struct fs_peer *peer)
     return !peer->in_bulk && fs_buffer_is_available(FS_REPLIES);
 }
 
-bool fs_serve_batch(struct fs_peer *peer, const char *message, int64_t bytes)
+bool fs_serve_batch(struct fs_peer *peer, const struct fs_message *message)
 {
     fs_assert(fs_lock_is_held(FS_STREAM_LOCK) && !peer->in_bulk);
-    fs_trace(REMOTE, "serving a batch of %d bytes from peer %d", (int)bytes, peer->id);
-    struct reader reader = {.at = message, .end = message + bytes};
+    fs_trace(REMOTE, "serving a batch of %d bytes from peer %d", (int)fs_message_bytes(message),
+             peer->id);
+    struct reader reader = {.rest = *message};
     struct fs_wire_header header;
-    if (!take_copy(&reader, &header, sizeof header))
+    if (!fs_wire_take_copy(&reader.rest, &header, sizeof header))
         return false;
     bool is_valid = true;
-    while (is_valid && reader.at < reader.end)
+    while (is_valid && fs_message_bytes(&reader.rest) > 0)
         is_valid = serve_record(peer, &reader);
     if (reader.has_adopted)
         fesetenv(&reader.own);

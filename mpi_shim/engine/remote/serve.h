@@ -8,7 +8,7 @@
 bool fs_serve_is_ready(const struct fs_peer *peer);
 /* Applies a batch and replies. False if it is malformed. Whatever it holds, nothing outside a
  * window is touched. */
-bool fs_serve_batch(struct fs_peer *peer, const char *message, int64_t bytes);
+bool fs_serve_batch(struct fs_peer *peer, const struct fs_message *message);
 /* Answers for bulk messages that have ended and locks that have come free. Returns whether there
  * were any. */
 bool fs_serve_deferred(void);

@@ -16,9 +16,16 @@ struct fs_buffer {
     enum fs_lane lane;
     int peer;
     int64_t used;
+    /* The last `tail_bytes` of those that are used may still be in other memory, so that they need
+     * no copy if the wire can send them from there. Such a buffer is to be sent without delay. */
+    const void *tail;
+    int64_t tail_bytes;
     uint64_t envelope[2]; /* the wire's own, for as long as it has the buffer */
     FS_CACHE_ALIGNED char data[];
 };
+
+/* A buffer with a tail has at most this many other bytes. */
+enum { FS_LONGEST_HEAD = 128 };
 
 /* The capacity of a buffer. */
 extern int64_t fs_buffer_bytes;

@@ -143,7 +143,8 @@ static bool test_requests(void)
 static void offer_oldest(enum fs_lane lane)
 {
     struct ring *ring = &rings[lane];
-    if (!ring->arrived || !deliver(lane, ring->peer, ring->messages[ring->oldest], ring->bytes))
+    const struct fs_message message = {ring->messages[ring->oldest], .head_bytes = ring->bytes};
+    if (!ring->arrived || !deliver(lane, ring->peer, &message))
         return;
     ring->arrived = false;
     post(lane, ring->oldest);

@@ -22,9 +22,9 @@ static void send_probe(enum fs_lane lane, int peer)
     fs_wire->send(buffer);
 }
 
-static bool take_probe(enum fs_lane lane, int peer, const char *message, int64_t bytes)
+static bool take_probe(enum fs_lane lane, int peer, const struct fs_message *message)
 {
-    (void)message, (void)bytes;
+    (void)message;
     if (lane == FS_BATCHES)
         send_probe(FS_REPLIES, peer);
     answered |= lane == FS_REPLIES;

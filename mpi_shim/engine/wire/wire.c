@@ -45,6 +45,12 @@ void fs_wire_send(struct fs_buffer *buffer)
 {
     fs_assert(buffer->used <= fs_buffer_bytes);
     count(buffer->lane, buffer->peer, buffer->used);
+    if (buffer->tail && fs_wire->send_with_tail(buffer)) {
+        fs_buffer_return(buffer);
+        return;
+    }
+    if (buffer->tail)
+        memcpy(buffer->data + buffer->used - buffer->tail_bytes, buffer->tail, buffer->tail_bytes);
     fs_wire->send(buffer);
 }
 

@@ -5,15 +5,16 @@
 #define FARSIDE_ENGINE_WIRE_WIRE_H
 
 #include "mpi_shim/engine/wire/buffers.h"
+#include "mpi_shim/engine/wire/message.h"
 #include "mpi_shim/engine/wire/rdma.h"
 #include "mpi_shim/runtime/topology.h"
 
 #include <mpi.h>
 
-/* Hands over a message that has arrived, at any alignment. The handler may send. If it returns
+/* Hands over a message that has arrived. The handler may send. If it returns
  * false the message cannot be taken yet, and the wire must offer it again before any later one of
  * that peer and lane. */
-typedef bool fs_deliver(enum fs_lane lane, int peer, const char *message, int64_t bytes);
+typedef bool fs_deliver(enum fs_lane lane, int peer, const struct fs_message *message);
 
 /* The sizes that suit a wire, in bytes. All ranks must have the same. */
 struct fs_wire_sizes {
@@ -65,9 +66,11 @@ struct fs_wire {
     bool (*progress)(void);
     /* Messages of one lane reach their peer in the order of sending. */
     void (*send)(struct fs_buffer *buffer);
+    /* Sends a buffer and its tail, if it is done with both when it returns. May be null. */
+    bool (*send_with_tail)(const struct fs_buffer *buffer);
     /* A message straight between the two ends' memory, in the direction of the lane. A peer and
      * lane have one at a time, which waits for its receive to be posted. Sets *done
-     * when the memory is free again. */
+     * when the memory is free again. These are null if no size is worth it. */
     void (*bulk_send)(enum fs_lane lane, int peer, const void *memory, int bytes, bool *done);
     void (*bulk_receive)(enum fs_lane lane, int peer, void *memory, int bytes, bool *done);
 
@@ -102,6 +105,13 @@ static inline int64_t fs_result_bytes(void)
 void fs_wire_start(const struct fs_wire *wire, fs_deliver *deliver);
 /* Does nothing if no wire has been started. */
 void fs_wire_stop(void);
+
+/* Whether the bytes that end a buffer had better be its tail than be copied into it. */
+static inline bool fs_suits_tail(int64_t head_bytes, int64_t bytes)
+{
+    return 2 * bytes > fs_buffer_bytes && bytes % 8 == 0 && head_bytes <= FS_LONGEST_HEAD &&
+           fs_wire->send_with_tail;
+}
 
 /* These two also count what they send. */
 void fs_wire_send(struct fs_buffer *buffer);

@@ -17,12 +17,6 @@ struct fs_ucx_envelope {
 struct fs_ucx_lane {
     uint32_t sent, taken;
     struct fs_ucx_arrival *held, *last_held; /* those that could not be taken yet, in order */
-    struct fs_ucx_envelope bulk_envelope;
-    struct fs_ucx_bulk {
-        void *memory;
-        int peer, bytes;
-        bool *done; /* null unless one is posted */
-    } bulk, bulk_out;
 };
 
 struct fs_ucx_connection {

@@ -1,6 +1,5 @@
 /* A message that is next in its lane is delivered from UCX's own buffer, inside UCX's callback. Any
- * other is copied and held; the senders' credits bound how much that is. A bulk message is one that
- * comes by rendezvous, so only its announcement is held, and its data lands in place. */
+ * other is copied and held; the senders' credits bound how much that is. */
 #include "mpi_shim/engine/wire/ucx/inbox.h"
 
 #include "mpi_shim/runtime/job.h"
@@ -13,14 +12,12 @@
 struct fs_ucx_arrival {
     struct fs_ucx_arrival *next;
     uint32_t sequence;
-    void *rendezvous; /* UCX's handle on a bulk message, or null */
-    int64_t bytes;
+    struct fs_message message;
     char data[];
 };
 
 static fs_deliver *deliver;
 static LIST_HEAD(, fs_ucx_connection) holding;
-static int landing;
 
 static bool precedes(uint32_t sequence, uint32_t other) { return (int32_t)(sequence - other) < 0; }
 
@@ -46,7 +43,7 @@ static ucs_status_t arrive(void *unused, const void *header, size_t header_bytes
 {
     (void)unused;
     struct fs_ucx_envelope envelope = {.cookie = ~fs_job.cookie};
-    if (header_bytes == sizeof envelope)
+    if (header_bytes >= sizeof envelope && !(parameters->recv_attr & UCP_AM_RECV_ATTR_FLAG_RNDV))
         memcpy(&envelope, header, sizeof envelope);
     if (!deliver || envelope.cookie != fs_job.cookie || envelope.peer >= fs_job.size ||
         !fs_ucx_has_address(envelope.peer)) {
@@ -55,19 +52,20 @@ static ucs_status_t arrive(void *unused, const void *header, size_t header_bytes
     }
     struct fs_ucx_connection *connection = fs_ucx_connection(envelope.peer);
     struct fs_ucx_lane *lane = &connection->lanes[envelope.lane];
-    const bool bulk = parameters->recv_attr & UCP_AM_RECV_ATTR_FLAG_RNDV;
+    struct fs_message message = {(const char *)header + sizeof envelope,
+                                 (int64_t)(header_bytes - sizeof envelope), data, (int64_t)bytes};
     /* Delivering may send a reply, and no endpoint for that can be made in here. */
-    if (!bulk && envelope.sequence == lane->taken && connection->endpoint &&
-        deliver(envelope.lane, envelope.peer, data, (int64_t)bytes)) {
+    if (envelope.sequence == lane->taken && connection->endpoint &&
+        deliver(envelope.lane, envelope.peer, &message)) {
         lane->taken++;
         return UCS_OK;
     }
-    struct fs_ucx_arrival *arrival = fs_realloc(NULL, 1, sizeof *arrival + (bulk ? 0 : bytes));
-    *arrival = (struct fs_ucx_arrival){NULL, envelope.sequence, bulk ? data : NULL, (int64_t)bytes};
-    if (!bulk)
-        memcpy(arrival->data, data, bytes);
+    struct fs_ucx_arrival *arrival =
+        fs_realloc(NULL, 1, sizeof *arrival + fs_message_bytes(&message));
+    arrival->sequence = envelope.sequence;
+    arrival->message = fs_message_copy(&message, arrival->data);
     hold(connection, lane, arrival);
-    return bulk ? UCS_INPROGRESS : UCS_OK;
+    return UCS_OK;
 }
 
 void fs_ucx_inbox_open(fs_deliver *handler)
@@ -94,60 +92,13 @@ void fs_ucx_inbox_close(void)
     }
 }
 
-void fs_ucx_bulk_receive(enum fs_lane lane, int peer, void *memory, int bytes, bool *done)
-{
-    struct fs_ucx_lane *posted = &fs_ucx_connection(peer)->lanes[lane];
-    posted->bulk.memory = memory;
-    posted->bulk.bytes = bytes;
-    posted->bulk.done = done;
-    posted->bulk.peer = peer;
-    *done = false;
-}
-
-static void end_landing(struct fs_ucx_lane *lane, ucs_status_t status)
-{
-    if (status != UCS_OK)
-        fs_ucx_connection_failed(lane->bulk.peer, status);
-    *lane->bulk.done = true;
-    lane->bulk.done = NULL;
-    landing--;
-}
-
-static void on_landed(void *request, ucs_status_t status, size_t bytes, void *lane)
-{
-    (void)bytes;
-    ucx.ucp_request_free(request);
-    end_landing(lane, status);
-}
-
-static void land(int peer, struct fs_ucx_lane *lane, const struct fs_ucx_arrival *arrival)
-{
-    if (lane->bulk.bytes != arrival->bytes)
-        fs_die("rank %d sent a bulk message that no record announced; check that all ranks run the "
-               "same Farside",
-               peer);
-    const ucp_request_param_t parameters = {.op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK |
-                                                            UCP_OP_ATTR_FIELD_USER_DATA,
-                                            .cb.recv_am = on_landed,
-                                            .user_data = lane};
-    landing++;
-    void *request = ucx.ucp_am_recv_data_nbx(fs_ucx_worker.handle, arrival->rendezvous,
-                                             lane->bulk.memory, arrival->bytes, &parameters);
-    if (!UCS_PTR_IS_PTR(request))
-        end_landing(lane, UCS_PTR_STATUS(request));
-}
-
 static bool offer_lane(struct fs_ucx_connection *connection, enum fs_lane which)
 {
     struct fs_ucx_lane *lane = &connection->lanes[which];
     const uint32_t before = lane->taken;
     for (struct fs_ucx_arrival *arrival; (arrival = lane->held) && arrival->sequence == lane->taken;
          free(arrival)) {
-        if (arrival->rendezvous && !lane->bulk.done)
-            break; /* its record is still held at a gate */
-        if (arrival->rendezvous)
-            land(connection->peer, lane, arrival);
-        else if (!deliver(which, connection->peer, arrival->data, arrival->bytes))
+        if (!deliver(which, connection->peer, &arrival->message))
             break;
         lane->taken++;
         lane->held = arrival->next;
@@ -172,4 +123,4 @@ bool fs_ucx_inbox_offer(void)
     return any;
 }
 
-bool fs_ucx_inbox_is_busy(void) { return landing > 0 || !LIST_EMPTY(&holding); }
+bool fs_ucx_inbox_is_busy(void) { return !LIST_EMPTY(&holding); }

@@ -13,9 +13,7 @@ void fs_ucx_inbox_close(void);
 
 /* Offers the held messages again. Returns whether any was taken. */
 bool fs_ucx_inbox_offer(void);
-/* Whether any is held, or still landing. */
+/* Whether any is held. */
 bool fs_ucx_inbox_is_busy(void);
-
-void fs_ucx_bulk_receive(enum fs_lane lane, int peer, void *memory, int bytes, bool *done);
 
 #endif

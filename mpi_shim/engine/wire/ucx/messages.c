@@ -14,6 +14,7 @@ _Static_assert(sizeof(struct fs_ucx_envelope) == sizeof((struct fs_buffer *)NULL
 enum { FIRST_WITH_EFA = 119 };
 
 static int unsent;
+static bool has_advanced; /* since the last arming */
 
 static bool drives(enum fs_fabric fabric)
 {
@@ -24,9 +25,9 @@ static struct fs_wire_sizes start(fs_deliver *deliver, int64_t most)
 {
     fs_ucx_inbox_open(deliver);
     const int64_t buffer = fs_min(most, FS_UCX_MESSAGE_BYTES);
-    /* On an adapter a rendezvous would register both ends' memory each time. */
-    return (struct fs_wire_sizes){buffer, buffer,
-                                  fs_ucx_worker.network == FS_ADAPTERS ? INT64_MAX : most};
+    /* A rendezvous is slower than eager messages with tails. On an adapter it would also register
+     * both ends' memory each time. */
+    return (struct fs_wire_sizes){buffer, buffer, INT64_MAX};
 }
 
 static void stop(void)
@@ -38,72 +39,81 @@ static void stop(void)
 static bool progress(void)
 {
     const bool any = ucx.ucp_worker_progress(fs_ucx_worker.handle) != 0;
+    has_advanced |= any;
     if (unsent > 0)
         fs_ucx_connections_check();
     return fs_ucx_inbox_offer() || any;
 }
 
-/* Returns whether the parameters' callback is still to come. The envelope must last till then. */
-static bool post(enum fs_lane lane, int peer, void *envelope, const void *data, int64_t bytes,
-                 ucp_request_param_t parameters)
+static struct fs_ucx_envelope next_envelope(const struct fs_ucx_connection *connection,
+                                            enum fs_lane lane)
 {
-    struct fs_ucx_connection *connection = fs_ucx_connection(peer);
-    ucp_ep_h endpoint = fs_ucx_connect(connection);
-    if (!endpoint)
-        return false;
-    const struct fs_ucx_envelope own = {fs_job.cookie, fs_job.rank, lane,
-                                        connection->lanes[lane].sent++};
-    parameters.op_attr_mask =
-        UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA | UCP_OP_ATTR_FIELD_FLAGS;
-    void *request =
-        ucx.ucp_am_send_nbx(endpoint, FS_UCX_ACTIVE_MESSAGE, memcpy(envelope, &own, sizeof own),
-                            sizeof own, data, bytes, &parameters);
-    if (UCS_PTR_IS_ERR(request))
-        fs_ucx_connection_failed(peer, UCS_PTR_STATUS(request));
-    if (!request)
-        fs_ucx_connection_works(connection);
-    unsent += UCS_PTR_IS_PTR(request);
-    return UCS_PTR_IS_PTR(request);
+    return (struct fs_ucx_envelope){fs_job.cookie, fs_job.rank, lane, connection->lanes[lane].sent};
 }
 
-static void retire(void *request, ucs_status_t status, int peer)
+static void end_send(struct fs_buffer *buffer, ucs_status_t status)
 {
-    ucx.ucp_request_free(request);
-    unsent--;
     if (status != UCS_OK)
-        fs_ucx_connection_failed(peer, status);
-    fs_ucx_connection_works(fs_ucx_connection(peer));
+        fs_ucx_connection_failed(buffer->peer, status);
+    fs_ucx_connection_works(fs_ucx_connection(buffer->peer));
+    fs_buffer_return(buffer);
 }
 
 static void on_sent(void *request, ucs_status_t status, void *buffer)
 {
-    retire(request, status, ((struct fs_buffer *)buffer)->peer);
-    fs_buffer_return(buffer);
+    ucx.ucp_request_free(request);
+    unsent--;
+    end_send(buffer, status);
 }
 
 static void send_buffer(struct fs_buffer *buffer)
 {
-    if (!post(buffer->lane, buffer->peer, buffer->envelope, buffer->data, buffer->used,
-              (ucp_request_param_t){
-                  .flags = UCP_AM_SEND_FLAG_EAGER, .cb.send = on_sent, .user_data = buffer}))
+    struct fs_ucx_connection *connection = fs_ucx_connection(buffer->peer);
+    ucp_ep_h endpoint = fs_ucx_connect(connection);
+    if (!endpoint) {
         fs_buffer_return(buffer);
+        return;
+    }
+    const struct fs_ucx_envelope envelope = next_envelope(connection, buffer->lane);
+    connection->lanes[buffer->lane].sent++;
+    const ucp_request_param_t parameters = {.op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK |
+                                                            UCP_OP_ATTR_FIELD_USER_DATA |
+                                                            UCP_OP_ATTR_FIELD_FLAGS,
+                                            .flags = UCP_AM_SEND_FLAG_EAGER,
+                                            .cb.send = on_sent,
+                                            .user_data = buffer};
+    void *request = ucx.ucp_am_send_nbx(endpoint, FS_UCX_ACTIVE_MESSAGE,
+                                        memcpy(buffer->envelope, &envelope, sizeof envelope),
+                                        sizeof envelope, buffer->data, buffer->used, &parameters);
+    if (!UCS_PTR_IS_PTR(request)) {
+        end_send(buffer, UCS_PTR_STATUS(request));
+        return;
+    }
+    unsent++;
 }
 
-static void on_bulk_sent(void *request, ucs_status_t status, void *argument)
+/* The head follows the envelope in the active message's header. UCX refuses if the socket is full,
+ * and then the network is what takes the time, so that the copy does no harm. */
+static bool send_with_tail(const struct fs_buffer *buffer)
 {
-    const struct fs_ucx_bulk *bulk = argument;
-    retire(request, status, bulk->peer);
-    *bulk->done = true;
-}
-
-static void bulk_send(enum fs_lane lane, int peer, const void *memory, int bytes, bool *done)
-{
-    struct fs_ucx_lane *own = &fs_ucx_connection(peer)->lanes[lane];
-    own->bulk_out = (struct fs_ucx_bulk){.peer = peer, .done = done};
-    *done = !post(lane, peer, &own->bulk_envelope, memory, bytes,
-                  (ucp_request_param_t){.flags = UCP_AM_SEND_FLAG_RNDV,
-                                        .cb.send = on_bulk_sent,
-                                        .user_data = &own->bulk_out});
+    struct fs_ucx_connection *connection = fs_ucx_connection(buffer->peer);
+    if (!connection->endpoint)
+        return false;
+    struct {
+        struct fs_ucx_envelope envelope;
+        char head[FS_LONGEST_HEAD];
+    } header = {.envelope = next_envelope(connection, buffer->lane)};
+    const int64_t head_bytes = buffer->used - buffer->tail_bytes;
+    memcpy(header.head, buffer->data, head_bytes);
+    const ucp_request_param_t at_once = {.op_attr_mask = UCP_OP_ATTR_FIELD_FLAGS |
+                                                         UCP_OP_ATTR_FLAG_FORCE_IMM_CMPL,
+                                         .flags = UCP_AM_SEND_FLAG_EAGER};
+    if (ucx.ucp_am_send_nbx(connection->endpoint, FS_UCX_ACTIVE_MESSAGE, &header,
+                            sizeof header.envelope + head_bytes, buffer->tail, buffer->tail_bytes,
+                            &at_once))
+        return false;
+    connection->lanes[buffer->lane].sent++;
+    return true;
 }
 
 static int descriptor(void) { return fs_ucx_worker.descriptor; }
@@ -112,6 +122,12 @@ static int descriptor(void) { return fs_ucx_worker.descriptor; }
  * last poll would wake nobody, and has to be looked for once more. */
 static bool arm(void)
 {
+    /* Sockets need no arming. With only those, the system call serves to clear UCX's own signal,
+     * which can wait until that has woken the thread for nothing. */
+    const bool can_wait = has_advanced && fs_ucx_worker.has_only_sockets;
+    has_advanced = false;
+    if (can_wait)
+        return true;
     return ucx.ucp_worker_arm(fs_ucx_worker.handle) == UCS_OK &&
            !(fs_ucx_worker.has_adapter && progress());
 }
@@ -132,8 +148,7 @@ const struct fs_wire fs_ucx_wire = {.name = "ucx",
                                     .stop = stop,
                                     .progress = progress,
                                     .send = send_buffer,
-                                    .bulk_send = bulk_send,
-                                    .bulk_receive = fs_ucx_bulk_receive,
+                                    .send_with_tail = send_with_tail,
                                     .descriptor = descriptor,
                                     .arm = arm,
                                     .has_backlog = has_backlog,

@@ -74,8 +74,7 @@ static void configure(ucp_config_t *config, struct fs_ucx_plan plan)
         ucx.ucp_config_modify(config, "TLS", transports[plan.network]);
     if (plan.overrides || !fs_ucx_site.sets_devices)
         ucx.ucp_config_modify(config, "NET_DEVICES", plan.devices[0] ? plan.devices : "all");
-    /* The wire says for each message whether it is eager, and needs both kinds. */
-    ucx.ucp_config_modify(config, "RNDV_THRESH", "auto");
+    ucx.ucp_config_modify(config, "RNDV_THRESH", "inf");
     /* Checking on idle peers would wake the thread, and end the job when a link is down for a
      * while. A peer that dies hangs up, and the launcher notices a host that does. */
     prefer(config, "", "KEEPALIVE_INTERVAL", "inf");
@@ -88,6 +87,9 @@ static void configure(ucp_config_t *config, struct fs_ucx_plan plan)
         prefer(config, "TCP_", "TX_SEG_SIZE", segment);
         prefer(config, "TCP_", "RX_SEG_SIZE", segment);
     }
+    /* Below this threshold, a send goes straight into the socket and needs no request. */
+    if (plan.network == FS_TCP)
+        prefer(config, "", "ZCOPY_THRESH", "inf");
     /* Connecting to a host that is silent must not block. */
     prefer(config, "TCP_", "CONN_NB", "y");
 
@@ -138,9 +140,11 @@ static void note_transports(void)
         return;
     ucx.ucp_context_print_info(fs_ucx_worker.context, stream);
     fclose(stream);
+    fs_ucx_worker.has_only_sockets = true;
     for (const char *line = text; (line = strstr(line, " flags ")); line++) {
         if (sscanf(line, " flags %*s %63s", name) != 1 || strncmp(name, "self/", 5) == 0)
             continue;
+        fs_ucx_worker.has_only_sockets &= strncmp(name, "tcp/", 4) == 0;
         fs_append(list, sizeof fs_ucx_worker.transports, "%s%s", *list ? " " : "", name);
         /* An adapter's devices, and no others, are named with their port. */
         fs_ucx_worker.has_adapter |= strchr(name, ':') != NULL;

@@ -6,8 +6,9 @@
 #include "mpi_shim/engine/wire/ucx/library.h"
 #include "mpi_shim/engine/wire/wire.h"
 
-/* The largest message. On TCP it is sent with one system call. */
-enum { FS_UCX_MESSAGE_BYTES = (128 << 10) + 512 };
+/* The largest message. On TCP it is sent with one system call, and just fills four of the kernel's
+ * large segments, which hold 61 to 64 KiB each. A little more would cost a fifth. */
+enum { FS_UCX_MESSAGE_BYTES = 244 << 10 };
 
 struct fs_ucx_plan {
     enum fs_network network;
@@ -29,6 +30,7 @@ extern struct fs_ucx_worker {
     int descriptor;
     enum fs_network network;
     char transports[128];
+    bool has_only_sockets;
     bool has_adapter, has_rma;
 } fs_ucx_worker;
 
