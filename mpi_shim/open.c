@@ -126,8 +126,6 @@ static void start(MPI_Comm comm)
                                   .set_explainer = fs_status_set_api,
                                   .poll = fs_progress_poll,
                                   .poll_if_due = fs_progress_poll_if_due,
-                                  .begin_exchange = fs_progress_begin_exchange,
-                                  .end_exchange = fs_progress_end_exchange,
                                   .allow_threads = allow_threads,
                                   .close = close_runtime,
                                   .at_mpi_finalize = fs_at_mpi_finalize,

@@ -293,8 +293,6 @@ struct fs_runtime {
     void (*set_explainer)(enum fs_api api, const struct fs_api_explainer *explainer);
     void (*poll)(void);
     void (*poll_if_due)(void);
-    void (*begin_exchange)(void);
-    void (*end_exchange)(void);
     /* Lets several threads transfer and wait at once, whatever MPI's thread level, if that can be
      * done. */
     bool (*allow_threads)(void);

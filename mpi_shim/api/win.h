@@ -134,7 +134,9 @@ static inline void fs_tend_memory(void)
         fs_shim->backend.tend_memory();
 }
 
-#define FS_SYNCHRONIZING(call) (fs_synchronize(), fs_after_synchronizing(call))
+/* For a blocking call of the MPI library's. */
+#define FS_SYNCHRONIZING(call) \
+    (fs_synchronize(), fs_progress_step_aside(), fs_after_synchronizing(call))
 
 static inline int fs_after_synchronizing(int status)
 {

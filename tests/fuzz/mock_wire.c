@@ -32,6 +32,12 @@ struct fs_buffer *fs_buffer_take(enum fs_lane lane, int peer)
     return buffer;
 }
 
+void fs_buffer_return(struct fs_buffer *buffer)
+{
+    mock_buffers_out--;
+    free(buffer);
+}
+
 void fs_buffers_free(void) { mock_discard_sent(); }
 
 static struct fs_wire_sizes start(fs_deliver *deliver, int64_t most)

@@ -55,7 +55,7 @@ static int fence(struct fs_win *w, const char *call, int assertion)
         return fs_win_error(w, call, MPI_ERR_RMA_SYNC, "another kind of epoch is still open");
     const bool only_opens = w->window->has_gates && (assertion & MPI_MODE_NOPRECEDE);
     fs_tend_memory();
-    fs_shim->begin_exchange();
+    fs_progress_begin_exchange();
     if (w->open_to_all && (only_opens || needs_flush(w)))
         fs_shim->backend.flush(FS_ALL_PEERS);
     if (!only_opens)
@@ -64,7 +64,7 @@ static int fence(struct fs_win *w, const char *call, int assertion)
         fs_shim->backend.wait(FS_ALL_PEERS, FS_LATEST);
     if (w->window->has_gates)
         fs_shim->sync->pass_fence(w->window, call);
-    fs_shim->end_exchange();
+    fs_progress_end_exchange();
     fs_tend_memory();
     w->open_to_all = false;
     w->fenced = !(assertion & MPI_MODE_NOSUCCEED);
@@ -139,7 +139,7 @@ static int complete(struct fs_win *w, const char *call)
 {
     if (!w->started)
         return fs_win_error(w, call, MPI_ERR_RMA_SYNC, "MPI_Win_start has not been called");
-    fs_shim->begin_exchange();
+    fs_progress_begin_exchange();
     for (int i = 0; i < w->started_count; i++) {
         fs_access_open(w, w->started[i]);
         fs_shim->sync->signal(w->window, w->started[i], FS_SIGNAL_COMPLETE);
@@ -152,7 +152,7 @@ static int complete(struct fs_win *w, const char *call)
         else
             fs_shim->backend.wait(fs_peer_of(w, w->started[i]), FS_LATEST);
     }
-    fs_shim->end_exchange();
+    fs_progress_end_exchange();
     free(w->started);
     w->started = NULL;
     return fs_synchronised(w, call);

@@ -21,7 +21,7 @@ struct fs_fetch {
     fs_offset lists[];
 };
 
-static int64_t held;
+static _Atomic int64_t held;
 
 int64_t fs_fetch_held(void) { return held; }
 

@@ -36,7 +36,7 @@ struct fs_outgoing {
 };
 
 static LIST_HEAD(, fs_peer) sending;
-static int64_t held;
+static _Atomic int64_t held;
 
 int64_t fs_send_held(void) { return held + fs_rdma_held(); }
 

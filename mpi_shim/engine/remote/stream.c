@@ -145,6 +145,12 @@ static bool set_goal(struct fs_goal *goal, int peer, fs_ticket ticket, bool remo
     if (!fs_driver_is_active || ticket == FS_DONE ||
         (peer == FS_ALL_PEERS ? fs_completion_is_clean() : !fs_peer_if_known(peer)))
         return false;
+    /* A transfer is described somewhere until it is complete locally. Some programs ask after every
+     * call, for each of their windows. */
+    if (!remote && fs_send_held() + fs_fetch_held() == 0) {
+        fs_progress_hand_back();
+        return false;
+    }
     fs_driver_lock();
     *goal =
         (struct fs_goal){.peer = peer, .ticket = fs_min(ticket, fs_last_ticket), .remote = remote};

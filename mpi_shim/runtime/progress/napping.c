@@ -117,7 +117,7 @@ static void visit_if_due(void)
     {                                                                                        \
         .start = start, .stop = do_nothing, .step = (stepper), .wake = wake, .enter = enter, \
         .rest = fs_sleep, .leave = leave, .visit = visit, .visit_if_due = visit_if_due,      \
-        .remind = do_nothing                                                                 \
+        .remind = do_nothing, .step_aside = do_nothing                                       \
     }
 
 const struct fs_thread_policy fs_napping = POLICY(step_napping),

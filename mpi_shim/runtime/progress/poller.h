@@ -39,6 +39,8 @@ struct fs_thread_policy {
     void (*enter)(void);
     void (*rest)(int64_t duration);
     void (*leave)(int64_t waited);
+    /* A caller goes where it cannot poll, perhaps for long. */
+    void (*step_aside)(void);
     /* A caller polls once, or only if that is due. */
     void (*visit)(void);
     void (*visit_if_due)(void);

@@ -126,6 +126,12 @@ void fs_progress_poll_if_due(void)
         policy->visit_if_due();
 }
 
+void fs_progress_step_aside(void)
+{
+    if (policy)
+        policy->step_aside();
+}
+
 void fs_progress_remind(void)
 {
     if (policy)

@@ -24,6 +24,8 @@ void fs_progress_remind(void);
  * fs_await or fs_progress_hand_back. */
 void fs_progress_take_over(void);
 void fs_progress_hand_back(void);
+/* For a caller that is about to wait inside the MPI library. The thread answers from now on. */
+void fs_progress_step_aside(void);
 /* Between these two, a caller that has taken over does not hand back. They are for a call that
  * sends and waits several times in a row. */
 void fs_progress_begin_exchange(void);

@@ -1,8 +1,11 @@
 /* The thread sleeps in an epoll set of two: the poller's descriptor, and a timer for work that no
  * arrival announces. While a caller polls, the descriptor is masked, so that the replies which the
- * caller takes do not wake the thread. */
+ * caller takes do not wake the thread. It stays masked between calls that follow one another
+ * closely. The caller then keeps pushing the timer back, and the thread takes over if that runs
+ * out. */
 #include "mpi_shim/runtime/clock.h"
 #include "mpi_shim/runtime/progress/poller.h"
+#include "mpi_shim/runtime/progress/presence.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -21,13 +24,20 @@ static const int64_t LINGER = 50 * FS_MICROSECOND;
 enum { STREAK_TO_LINGER = 4 };
 /* Arming fails once for each kind of event that it clears away. */
 enum { ARMING_TRIES = 4 };
+/* A caller that only passes by polls this often, and only while there has been traffic lately. */
+static const int64_t VISIT_GAP = 4 * FS_MICROSECOND, LATELY = FS_MILLISECOND;
 
 static struct fs_poller poller;
 static int events = -1, timer = -1;
 static atomic_bool timer_is_set;
-/* Held while `waiters` passes between 0 and 1, to keep the mask in step with it. */
+/* Held to change the next five. */
 static pthread_mutex_t masking = PTHREAD_MUTEX_INITIALIZER;
 static atomic_int waiters;
+static atomic_bool is_masked;
+static fs_presence presence;
+static _Atomic int64_t last_left; /* when there was last a caller */
+static int64_t masked_until;      /* when the timer that a caller has set runs out, or 0 */
+static _Atomic int64_t last_traffic;
 /* The thread's own. */
 static int64_t last_busy;
 static int streak;
@@ -47,7 +57,8 @@ static void stop(void)
 static int start(const struct fs_poller *given)
 {
     poller = *given;
-    timer_is_set = false;
+    timer_is_set = is_masked = false;
+    presence = masked_until = 0;
     /* Edge-triggered, the timer need not be read. */
     if ((events = epoll_create1(EPOLL_CLOEXEC)) >= 0 &&
         (timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC)) >= 0 &&
@@ -101,12 +112,28 @@ static void poll_until_idle(void)
         if (activity == FS_BUSY) {
             const int64_t now = fs_now();
             streak = now - last_busy < 2 * LINGER ? streak + (streak < STREAK_TO_LINGER) : 0;
-            last_busy = now;
+            last_traffic = last_busy = now;
         } else if (activity == FS_IDLE &&
                    (streak < STREAK_TO_LINGER || fs_now() - last_busy > LINGER)) {
             return;
         }
     }
+}
+
+static void set_mask(bool masked)
+{
+    if (masked != is_masked)
+        watch(EPOLL_CTL_MOD, poller.descriptor, masked ? 0 : EPOLLIN);
+    is_masked = masked;
+}
+
+static void on_timer(void)
+{
+    pthread_mutex_lock(&masking);
+    timer_is_set = false;
+    masked_until = 0;
+    set_mask(waiters > 0);
+    pthread_mutex_unlock(&masking);
 }
 
 static void step(void)
@@ -126,14 +153,16 @@ static void step(void)
     struct epoll_event ready[2];
     for (int i = epoll_wait(events, ready, 2, -1) - 1; i >= 0; i--)
         if (ready[i].data.fd == timer)
-            timer_is_set = false;
+            on_timer();
 }
 
 static void enter(void)
 {
     pthread_mutex_lock(&masking);
-    if (waiters++ == 0)
-        watch(EPOLL_CTL_MOD, poller.descriptor, 0);
+    if (waiters++ == 0) {
+        presence = fs_presence_after(presence, fs_now() - last_left);
+        set_mask(true);
+    }
     pthread_mutex_unlock(&masking);
 }
 
@@ -143,25 +172,65 @@ static void rest(int64_t duration)
     ppoll(&arrival, arm() != FS_NOT_ARMED, &(struct timespec){.tv_nsec = duration}, NULL);
 }
 
+/* Under the lock, once no caller polls. */
+static void go_away(int64_t now)
+{
+    last_left = now;
+    if (fs_is_present(presence) && now - last_traffic < LATELY) {
+        set_mask(true);
+        if (masked_until - now < FS_LONGEST_ABSENCE / 2) {
+            masked_until = now + FS_LONGEST_ABSENCE;
+            set_timer(FS_LONGEST_ABSENCE);
+        }
+    } else if (is_masked) {
+        hand_over();
+        set_mask(false);
+    }
+}
+
 static void leave(int64_t waited)
 {
     (void)waited;
     pthread_mutex_lock(&masking);
-    if (--waiters == 0) {
+    if (--waiters == 0)
+        go_away(last_traffic = fs_now());
+    pthread_mutex_unlock(&masking);
+}
+
+static void step_aside(void)
+{
+    if (!is_masked)
+        return;
+    pthread_mutex_lock(&masking);
+    if (waiters == 0 && is_masked) {
         hand_over();
-        watch(EPOLL_CTL_MOD, poller.descriptor, EPOLLIN);
+        set_mask(false);
     }
     pthread_mutex_unlock(&masking);
 }
 
-static void visit(void)
+static void pass_by(int64_t now, bool polls)
 {
-    if (poller.poll() != FS_IDLE && waiters == 0)
-        hand_over();
+    const bool found = polls && poller.poll() != FS_IDLE;
+    pthread_mutex_lock(&masking);
+    if (waiters == 0) {
+        presence = fs_presence_after(presence, now - last_left);
+        if (found && !is_masked)
+            hand_over();
+        go_away(found ? last_traffic = fs_now() : now);
+    }
+    pthread_mutex_unlock(&masking);
 }
 
-/* The thread answers at once, so a caller that needs no progress itself has nothing to add. */
-static void visit_if_due(void) {}
+static void visit(void) { pass_by(fs_now(), true); }
+
+/* While the descriptor is not masked, the thread answers at once, and a poll has nothing to add. */
+static void visit_if_due(void)
+{
+    const int64_t now = fs_now();
+    if (now - last_left >= VISIT_GAP && (is_masked || now - last_traffic < LATELY))
+        pass_by(now, is_masked);
+}
 
 const struct fs_thread_policy fs_sleeping = {.start = start,
                                              .stop = stop,
@@ -170,6 +239,7 @@ const struct fs_thread_policy fs_sleeping = {.start = start,
                                              .enter = enter,
                                              .rest = rest,
                                              .leave = leave,
+                                             .step_aside = step_aside,
                                              .visit = visit,
                                              .visit_if_due = visit_if_due,
                                              .remind = remind};

@@ -11,7 +11,7 @@ enum { MOST_TRANSFERS = 64, MOST_OPERATIONS = 256 };
 /* A put that is shorter than the threshold, and than this, is copied and so need not be awaited. */
 enum { LONGEST_COPY = 8 << 10 };
 
-static int64_t held;
+static _Atomic int64_t held;
 
 int64_t fs_rdma_held(void) { return held; }
 
