@@ -14,6 +14,7 @@ farside_bench_SOURCES = \
 	benchmarks/programs/catalog.c benchmarks/programs/catalog.h \
 	benchmarks/programs/contiguous.c \
 	benchmarks/programs/counters.c \
+	benchmarks/programs/halo.c \
 	benchmarks/programs/live_blocks.c \
 	benchmarks/programs/locks.c \
 	benchmarks/programs/messages.c \

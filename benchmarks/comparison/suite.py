@@ -25,6 +25,7 @@ QUICK = [
     "allocation --sizes 64,4K,1M --samples 5",
     "live-allocations --live 1,30,300 --samples 5",
     "mpi-lock --sizes 8,64K --samples 5",
+    "mpi-halo --samples 5",
     "thread-level --samples 5",
     f"{GLOBAL_ARRAYS} --samples 3",
 ]

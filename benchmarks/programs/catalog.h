@@ -14,6 +14,7 @@ extern const Benchmark overlap;
 extern const Benchmark allocation, live_allocations;
 extern const Benchmark live_blocks;
 extern const Benchmark mpi_lock;
+extern const Benchmark mpi_halo;
 extern const Benchmark thread_level;
 extern const Benchmark idle, footprint;
 

@@ -41,6 +41,7 @@ SMALL = {
         f"--sizes 8 {BRIEF}",
         [f"{memory}/{call}/8" for memory in MEMORIES for call in ("put", "get", "acc")],
     ),
+    "mpi-halo": (f"--sizes 8,5K {BRIEF}", ["put/8", "put/5K", "get/8", "get/5K"]),
     "idle": ("--milliseconds 1 --samples 2", ["stopped", "running", "difference"]),
     "footprint": ("", ["mpi", "allocated", "all-to-all", "largest"]),
 }
@@ -166,7 +167,7 @@ def tests() -> Iterator[Test]:
         if name != "idle":
             yield Test(f"{name} shared x2", partial(figures, name, 2, SHARED))
     yield Test("idle messages x2", idle_has_a_thread)
-    for name in ("strided-acc", "contention", "live-blocks", "mpi-lock"):
+    for name in ("strided-acc", "contention", "live-blocks", "mpi-lock", "mpi-halo"):
         yield Test(f"{name} mixed x3", partial(figures, name, 3, MIXED))
     once = partial(Test, once_with="mpich")
     yield once("table", table)

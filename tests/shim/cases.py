@@ -71,12 +71,16 @@ def model() -> Iterator[Job]:
 
 def epochs() -> Iterator[Job]:
     """With five ranks, some targets of a fence are not among those that its barrier signals."""
+    program, random = "tests/shim/epochs", ["random_epochs"]
     more = [(MESSAGES.tiny(), 5), (MIXED, 5), (NO_CROSS_MEMORY, 3), (NO_THREAD, 3)]
     for place, ranks in [*EVERY_PATH, *more]:
         env = {"TEST_LONGEST_CELL": "300", "TEST_OPERATIONS": "40000"} if place.delays else {}
-        yield Job("tests/shim/epochs", ranks, place, env=env, shim=True)
+        yield Job(program, ranks, place, random, env, shim=True)
     promised = {"FARSIDE_CACHE": "barrier"}
-    yield Job("tests/shim/epochs", 4, MIXED, env=promised, shim=True, label="with the promise")
+    yield Job(program, 4, MIXED, random, promised, shim=True, label="with the promise")
+    for place in (MESSAGES, MESSAGES.on_mpi()):
+        ahead = ["an_origin_runs_ahead_of_its_target"]
+        yield Job(program, 2, place, ahead, shim=True, label="running ahead")
 
 
 def waiting() -> Iterator[Job]:

@@ -253,3 +253,29 @@ CASE(random_epochs)
         run_windows(length < longest ? length : longest);
     }
 }
+
+/* MPI would allow this to hang. Between nodes it does not, since no origin waits for an opening. */
+CASE(an_origin_runs_ahead_of_its_target)
+{
+    struct window w = window_open(ALLOCATED, MPI_COMM_WORLD, 1, sizeof(int));
+    const int one = 1;
+    if (w.rank == 0) {
+        call_with(MPI_Win_start, group_of(&w, 1), 0, w.win);
+        add_int(&w, &one, 1, 0);
+        MPI_Win_complete(w.win);
+        MPI_Win_fence(MPI_MODE_NOPRECEDE, w.win);
+        add_int(&w, &one, 1, 0);
+    }
+    meet(&w);
+    if (w.rank == 1) {
+        sleep_milliseconds(5);
+        EXPECT_EQ(own_int(&w, 0), 0);
+        call_with(MPI_Win_post, group_of(&w, 0), 0, w.win);
+        MPI_Win_wait(w.win);
+        EXPECT_EQ(own_int(&w, 0), 1);
+        MPI_Win_fence(MPI_MODE_NOPRECEDE, w.win);
+    }
+    MPI_Win_fence(MPI_MODE_NOSUCCEED, w.win);
+    EXPECT_EQ(own_int(&w, 0), 2 * w.rank);
+    window_close(&w);
+}

@@ -79,6 +79,30 @@ CASE(the_target_spins_on_wildcard_probes) { work_on_a_busy_target(wait_in_probes
 CASE(the_target_spins_on_its_own_memory) { work_on_a_busy_target(wait_in_sync); }
 CASE(the_target_computes) { work_on_a_busy_target(wait_in_arithmetic); }
 
+/* A rank that calls this often answers requests itself, until it stops without a word. */
+CASE(the_target_stops_after_a_burst_of_calls)
+{
+    struct window window = window_open(ALLOCATED, MPI_COMM_WORLD, 1, sizeof(int)), *w = &window;
+    const int last = w->ranks - 1, one = 1;
+    MPI_Win_lock_all(0, w->win);
+    for (int i = 0; i < OPERATIONS / 2 && w->rank == 0; i++)
+        EXPECT_EQ(read_int(w, last, 0), 0);
+    if (w->rank == 0) {
+        add_int(w, &one, last, 0);
+        MPI_Win_flush(last, w->win);
+    }
+    while (w->rank == last && own_int(w, 0) == 0)
+        sleep_milliseconds(1);
+    if (w->rank == last && last > 0) {
+        add_int(w, &one, 0, 0);
+        MPI_Win_flush(0, w->win);
+    }
+    while (w->rank == 0 && own_int(w, 0) == 0)
+        sleep_milliseconds(1);
+    MPI_Win_unlock_all(w->win);
+    window_close(w);
+}
+
 /* Every rank is at once a busy origin and a target, so none may wait for the other to be idle. */
 static void trade_patches(enum flavour flavour, int widest)
 {

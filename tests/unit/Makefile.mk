@@ -10,6 +10,7 @@ tests_unit_unit_SOURCES = tests/unit/main.c tests/unit/unit.h tests/unit/arena.c
 	tests/unit/from_mpi.c tests/unit/kernels.c tests/unit/layouts.c tests/unit/packing.c \
 	tests/unit/packing.h tests/unit/pattern.c tests/unit/pattern.h tests/unit/settings.c \
 	tests/unit/members.c tests/unit/region_table.c tests/unit/to_mpi.c tests/unit/topology.c \
+	tests/unit/presence.c \
 	tests/unit/quirks.c tests/unit/debug.c tests/unit/ucx_wire.c tests/harness/short_float.h
 tests_unit_unit_CPPFLAGS = $(AM_CPPFLAGS) $(CHECK_CFLAGS)
 tests_unit_unit_LDADD = tests/harness/libharness.la mpi_shim/libcore.la $(CHECK_LIBS)

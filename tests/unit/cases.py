@@ -7,7 +7,7 @@ from runner import Job, Setup, Skip, Test, execute
 
 PROGRAM = "tests/unit/unit"
 PLAIN = ["layouts", "cursors", "kernels", "arena", "region_table", "topology"]
-PLAIN += ["quirks", "debug", "ucx_wire", "members"]
+PLAIN += ["presence", "quirks", "debug", "ucx_wire", "members"]
 WITH_MPI = ["choices", "settings", "to_mpi", "from_mpi"]
 
 

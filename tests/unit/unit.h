@@ -24,6 +24,7 @@
     X(members, false)      \
     X(choices, true)       \
     X(topology, false)     \
+    X(presence, false)     \
     X(quirks, false)       \
     X(debug, false)        \
     UCX_SUITES(X)          \

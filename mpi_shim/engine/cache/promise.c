@@ -5,7 +5,6 @@
 #include "mpi_shim/engine/cache/fill.h"
 #include "mpi_shim/engine/remote/driver.h"
 #include "mpi_shim/engine/remote/stream.h"
-#include "mpi_shim/runtime/job.h"
 #include "mpi_shim/runtime/report.h"
 
 #include <pthread.h>
@@ -53,8 +52,7 @@ void fs_promise_end_interval(void)
  * are not known here, so nothing could be read ahead. */
 void fs_promise_set(struct fs_window *window, bool promised)
 {
-    promised &= fs_job.nodes > 1 && fs_lines_capacity() > 0 && fs_driver_has_thread() &&
-                window->memory != FS_DYNAMIC;
+    promised &= fs_lines_capacity() > 0 && fs_driver_has_thread() && window->memory != FS_DYNAMIC;
     if (promised == fs_engine_window(window)->is_promised)
         return;
     if (fs_engine_window(window)->has_members)

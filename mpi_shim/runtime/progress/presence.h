@@ -5,6 +5,8 @@
 
 #include "mpi_shim/runtime/clock.h"
 
+#include <stdbool.h>
+
 /* If the next call does not come after all, the thread takes over within this time. */
 #define FS_LONGEST_ABSENCE (200 * FS_MICROSECOND)
 
