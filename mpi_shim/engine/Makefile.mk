@@ -1,4 +1,5 @@
-mpi_shim_libcore_la_SOURCES += %D%/create.c %D%/engine.c %D%/epoch.c %D%/placement.c %D%/route.c
+mpi_shim_libcore_la_SOURCES += %D%/create.c %D%/engine.c %D%/epoch.c %D%/fence.c \
+	%D%/placement.c %D%/route.c
 mpi_shim_libcore_la_SOURCES += %D%/cache/checks.c %D%/cache/fill.c %D%/cache/promise.c \
 	%D%/cache/revalidate.c
 mpi_shim_libcore_la_SOURCES += %D%/memory/arena.c %D%/memory/chunks.c %D%/memory/cma.c \

@@ -4,12 +4,12 @@
 #include "mpi_shim/engine/epoch.h"
 
 #include "mpi_shim/engine/cache/promise.h"
+#include "mpi_shim/engine/fence.h"
 #include "mpi_shim/engine/remote/stream.h"
 #include "mpi_shim/engine/remote/stream_sync.h"
 #include "mpi_shim/engine/route.h"
 #include "mpi_shim/runtime/job.h"
 #include "mpi_shim/runtime/log.h"
-#include "mpi_shim/runtime/report.h"
 
 static bool lock_is_remote(const struct fs_window *window, int rank)
 {
@@ -126,57 +126,6 @@ static bool follow_post(struct fs_window *window, int rank)
     return true;
 }
 
-static int *list_mates(const struct fs_window *window)
-{
-    int *mates = fs_realloc(NULL, fs_node.size, sizeof *mates), count = 0;
-    for (int rank = 0; rank < window->size; rank++)
-        if (rank != window->rank && fs_member(window, rank).control)
-            mates[count++] = rank;
-    mates[count] = -1;
-    return mates;
-}
-
-struct fence_wait {
-    const struct fs_engine_window *window;
-    const int *mate; /* the first that has not been seen to pass */
-};
-
-static bool has_passed(const struct fs_engine_window *window, int rank)
-{
-    return fs_has_passed_fence(fs_member(&window->common, rank).control, window->control->fences);
-}
-
-static bool mates_have_passed(void *argument)
-{
-    struct fence_wait *wait = argument;
-    while (*wait->mate >= 0 && has_passed(wait->window, *wait->mate))
-        wait->mate++;
-    return *wait->mate < 0;
-}
-
-static void explain_fence(void *argument, struct fs_explanation *explanation)
-{
-    const struct fence_wait *wait = argument;
-    explanation->need = FS_NEEDS_SIGNALS;
-    for (const int *mate = wait->mate; *mate >= 0; mate++)
-        if (!has_passed(wait->window, *mate))
-            fs_peer_set_add(&explanation->peers, fs_member_peer(&wait->window->common, *mate));
-}
-
-/* Loads and stores pass no gate, so node-mates are waited for. */
-static void pass_fence(struct fs_window *common, const char *call)
-{
-    struct fs_engine_window *window = fs_engine_window(common);
-    fs_promise_synchronize();
-    fs_stream_pass_fence(window);
-    if (!window->mates)
-        window->mates = list_mates(common);
-    fs_await_explained(mates_have_passed, explain_fence,
-                       &(struct fence_wait){window, window->mates},
-                       (struct fs_awaited){FS_WAIT_FENCE, -1, common->number, call});
-    fs_promise_synchronize();
-}
-
 static int completers(struct fs_window *window, int peers[FS_MOST_COMPLETERS])
 {
     const struct fs_control *control = fs_engine_window(window)->control;
@@ -193,7 +142,7 @@ const struct fs_sync_ops fs_epoch_ops = {
     .signal = send_signal,
     .collect = collect,
     .follow_post = follow_post,
-    .pass_fence = pass_fence,
+    .pass_fence = fs_fence_pass,
     .lock_name = fs_lock_name,
     .completers = completers,
 };

@@ -4,8 +4,7 @@
 
 /* A program makes `burst` calls with short gaps, pauses, and does that over again. */
 static const struct {
-    int burst;
-    int64_t gap_us, pause_us;
+    int burst, gap_us, pause_us;
     bool answers_in_calls;
 } rhythms[] = {
     {1, 0, 0, true},       /* a tight loop */

@@ -42,8 +42,8 @@ struct fs_engine_window {
     /* A bit for each member that has not been sent a gate for the last fence. Null before the first
      * fence, and guarded by the stream lock. */
     uint8_t *ungated;
-    /* The other members on this node, listed at the first fence. The rank -1 ends the list. */
-    int *mates;
+    /* The other members on this node, listed at the first fence. */
+    struct fs_fence_mate *mates;
     /* For engine/cache/. */
     atomic_bool is_promised, has_lines, has_saved;
     bool has_checks;

@@ -172,19 +172,27 @@ static void rest(int64_t duration)
     ppoll(&arrival, arm() != FS_NOT_ARMED, &(struct timespec){.tv_nsec = duration}, NULL);
 }
 
-/* Under the lock, once no caller polls. */
-static void go_away(int64_t now)
+/* These two are called under the lock, once no caller polls. */
+static void unmask(void)
+{
+    if (is_masked)
+        hand_over();
+    set_mask(false);
+}
+
+static void go_away(int64_t now, bool had_traffic)
 {
     last_left = now;
+    if (had_traffic)
+        last_traffic = now;
     if (fs_is_present(presence) && now - last_traffic < LATELY) {
         set_mask(true);
         if (masked_until - now < FS_LONGEST_ABSENCE / 2) {
             masked_until = now + FS_LONGEST_ABSENCE;
             set_timer(FS_LONGEST_ABSENCE);
         }
-    } else if (is_masked) {
-        hand_over();
-        set_mask(false);
+    } else {
+        unmask();
     }
 }
 
@@ -193,7 +201,7 @@ static void leave(int64_t waited)
     (void)waited;
     pthread_mutex_lock(&masking);
     if (--waiters == 0)
-        go_away(last_traffic = fs_now());
+        go_away(fs_now(), true);
     pthread_mutex_unlock(&masking);
 }
 
@@ -202,10 +210,8 @@ static void step_aside(void)
     if (!is_masked)
         return;
     pthread_mutex_lock(&masking);
-    if (waiters == 0 && is_masked) {
-        hand_over();
-        set_mask(false);
-    }
+    if (waiters == 0)
+        unmask();
     pthread_mutex_unlock(&masking);
 }
 
@@ -217,7 +223,7 @@ static void pass_by(int64_t now, bool polls)
         presence = fs_presence_after(presence, now - last_left);
         if (found && !is_masked)
             hand_over();
-        go_away(found ? last_traffic = fs_now() : now);
+        go_away(found ? fs_now() : now, found);
     }
     pthread_mutex_unlock(&masking);
 }
