@@ -44,8 +44,8 @@ static void join(MPI_Comm comm, void (*lock)(void), void (*unlock)(void))
 
 static const char *why_missing(void) { return facts.missing ? "not built" : NULL; }
 static const char *is_installed(void) { return NULL; }
-static bool drives(enum fs_fabric fabric) { return fabric == FS_SLINGSHOT && !facts.foreign; }
-static bool drives_slingshot(enum fs_fabric fabric) { return fabric == FS_SLINGSHOT; }
+static bool drives(enum fs_fabric fabric) { return fabric == FS_NO_FABRIC || !facts.foreign; }
+static bool drives_slingshot(enum fs_fabric fabric) { return fabric <= FS_SLINGSHOT; }
 static bool arm(void) { return true; }
 
 static const struct fs_wire first = {"first", FS_WIRE_UCX, "First", true,      why_missing,

@@ -15,7 +15,6 @@ NOTHING_SET += " MPIR_CVAR_NEMESIS_TCP_NETWORK_IFACE"
 # Debian turns off the only windows that Open MPI has over TCP.
 LIBRARY_WINDOWS = {"OMPI_MCA_osc": "pt2pt"}
 HERE = Path(__file__).resolve().parent
-SLINGSHOT = HERE / "slingshot.xml"
 # Gives the hosts a second link, net1.
 SECOND_LINK = """[ $(hostname) = hostb ] || {
     on_b="nsenter -t $HOST_B_PID -n"
@@ -55,9 +54,11 @@ def awkward_hosts() -> Iterator[Script]:
     job = after("unreachable peer, UCX demanded", f"{lost} FARSIDE_WIRE=ucx")
     yield job.failing("^farside: .*FARSIDE_WIRE=ucx, but .*rank [01] over tcp/lost0")
 
-    job = running("Slingshot", "target_computes traffic", 2, HOSTS)
-    job = job.given(FARSIDE_VERBOSE="1", FARSIDE_BACKEND="engine", HWLOC_XMLFILE=str(SLINGSHOT))
-    yield replace(job, expect=in_any_order(r"wire: mpi \(UCX cannot drive Slingshot"))
+    for fabric in ("Slingshot", "EFA"):
+        job = running(fabric, "target_computes traffic", 2, HOSTS)
+        job = job.given(FARSIDE_VERBOSE="1", FARSIDE_BACKEND="engine")
+        job = job.given(HWLOC_XMLFILE=str(HERE / f"{fabric.lower()}.xml"))
+        yield replace(job, expect=in_any_order(rf"wire: mpi \(UCX cannot drive {fabric}"))
 
 
 def other_networks() -> Iterator[Script]:

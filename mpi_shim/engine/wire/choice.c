@@ -47,7 +47,7 @@ static const char *objection_to(const struct fs_wire *wire, enum fs_fabric fabri
     const char *missing = wire->why_missing();
     if (missing)
         return missing;
-    if (fabric == FS_NO_FABRIC || wire->drives(fabric))
+    if (wire->drives(fabric))
         return NULL;
     snprintf(text, sizeof text, "%s cannot drive %s", wire->title, fs_fabric_names[fabric]);
     return text;

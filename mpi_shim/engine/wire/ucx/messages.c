@@ -11,15 +11,11 @@
 _Static_assert(sizeof(struct fs_ucx_envelope) == sizeof((struct fs_buffer *)NULL)->envelope,
                "a buffer has room for the envelope");
 
-enum { FIRST_WITH_EFA = 119 };
-
 static int unsent;
 static bool has_advanced; /* since the last arming */
 
-static bool drives(enum fs_fabric fabric)
-{
-    return fabric == FS_EFA && fs_ucx_version() >= FIRST_WITH_EFA;
-}
+/* UCX has transports for EFA from 1.19 on, but an arrival on them wakes nobody. */
+static bool drives(enum fs_fabric fabric) { return fabric == FS_NO_FABRIC; }
 
 static struct fs_wire_sizes start(fs_deliver *deliver, int64_t most)
 {
