@@ -5,6 +5,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <sys/mount.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -113,14 +114,14 @@ static bool is_stopped(int pid)
 /* Only an adapter can serve a process that does not run. Test hosts share their process ids. */
 void a_stopped_target_is_reached(void)
 {
-    enum { BYTES = 256 * KIB };
+    enum { BYTES = 8 * MIB };
     const int target = last_rank();
     void **blocks = blocks_new(BYTES);
     char *data = test_alloc(BYTES);
     int pid = getpid();
     MPI_Bcast(&pid, 1, MPI_INT, target, MPI_COMM_WORLD);
     if (test_rank == 0) {
-        ARMCI_Get(blocks[target], data, BYTES, target);
+        ARMCI_Get(blocks[target], data, 1, target);
         EXPECT_EQ(kill(pid, SIGSTOP), 0);
         while (!is_stopped(pid))
             sleep_milliseconds(1);
@@ -157,4 +158,49 @@ void blocks_in_the_same_place(void)
         blocks_free(blocks);
     }
     free(data);
+}
+
+/* Windows are registered in pieces of 256 MiB. The rows lie around the end of the first, and each
+ * round finds one more key. */
+void rows_across_two_pieces(void)
+{
+    enum { PIECE = 256 * MIB, ROW = 24 * KIB, ROWS = 3, STRIDE = 32 * KIB, ROUNDS = 4 };
+    enum { START = PIECE - STRIDE - ROW / 3 };
+    const int target = last_rank();
+    void **blocks = blocks_new(test_rank == target ? PIECE + MIB : 0);
+    char *remote = (char *)blocks[target] + START, *data = test_alloc((size_t)ROWS * ROW);
+    int count[] = {ROW, ROWS}, dense = ROW, stride = STRIDE;
+    for (int round = 0; round < ROUNDS; round++) {
+        for (ptrdiff_t row = 0; row < ROWS; row++)
+            fill_bytes(data + row * ROW, ROW, round + (int)row);
+        if (test_rank == 0) {
+            ARMCI_PutS(data, &dense, remote, &stride, count, 1, target);
+            ARMCI_Fence(target);
+            memset(data, 0, (size_t)ROWS * ROW);
+            ARMCI_GetS(remote, &stride, data, &dense, count, 1, target);
+        }
+        ARMCI_Barrier();
+        for (ptrdiff_t row = 0; row < ROWS; row++)
+            expect_filled(test_rank == target ? remote + row * STRIDE : data + row * ROW, ROW,
+                          round + (int)row);
+        ARMCI_Barrier();
+    }
+    free(data);
+    blocks_free(blocks);
+}
+
+/* An adapter may refuse to register such memory, which is then copied. */
+void a_long_put_from_read_only_memory(void)
+{
+    enum { BYTES = 400 * KIB };
+    void **blocks = blocks_new(BYTES);
+    char *data = mmap(NULL, BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    ARMCI_Get(blocks[rank_at(1)], data, 1, rank_at(1));
+    fill_bytes(data, BYTES, 7);
+    EXPECT_EQ(mprotect(data, BYTES, PROT_READ), 0);
+    ARMCI_Put(data, blocks[rank_at(1)], BYTES, rank_at(1));
+    ARMCI_Barrier();
+    expect_filled(MINE(char, blocks), BYTES, 7);
+    munmap(data, BYTES);
+    blocks_free(blocks);
 }

@@ -19,9 +19,30 @@ def announcing(job: Script, *patterns: str) -> Script:
     return replace(job.given(FARSIDE_VERBOSE="1"), expect=in_any_order(*patterns))
 
 
+def by_default(label: str, steps: str, *settings: str) -> Script:
+    """Farside starts with these settings of UCX's, and none that tests/rdma-hosts gave MPI."""
+    job = script(label, f"mpi_init change_host init {steps} finish", 2, ADAPTER)
+    unset = "UCX_TLS UCX_NET_DEVICES UCX_IB_GID_INDEX"
+    return job.given(TEST_COMMAND=" ".join(["echo", unset, *settings]))
+
+
+def stopped_target() -> Script:
+    steps = "a_stopped_target_is_reached a_long_put_from_read_only_memory target_sleeps"
+    return announcing(by_default("stopped and absent targets", steps), BY_ADAPTER)
+
+
+def datagrams() -> Script:
+    """UCX chooses transports as for a job of this size. Without DC, that leaves UD."""
+    steps = "contiguous_sizes blocking_calls_keep_order target_sleeps random_program"
+    job = by_default("as for 1000 ranks", steps, "UCX_NUM_EPS=1000").given(TEST_OPERATIONS="1000")
+    return announcing(job, "ucx over [^\n]*ud_verbs", r"RDMA: none \([^\n]*the target's help")
+
+
 def long_runs() -> Iterator[Job]:
+    yield datagrams()
     yield announcing(running("absent target", "target_sleeps", 2, PORT_DOWN), "ucx over tcp")
     yield running("stale keys", "blocks_in_the_same_place", 2, ADAPTER)
+    yield running("pieces of a large window", "rows_across_two_pieces", 2, ADAPTER)
     job = script("small ulimit -l", "limit_locked_memory start long_scaled_sums finish", 2, ADAPTER)
     yield announcing(job, "`ulimit -l` allows")
     few = {"TEST_OPERATIONS": "3000"}
@@ -31,8 +52,7 @@ def long_runs() -> Iterator[Job]:
 
 
 def tests() -> Iterator[Test]:
-    job = running("stopped and absent targets", "a_stopped_target_is_reached target_sleeps")
-    first = announcing(replace(job, place=ADAPTER), BY_ADAPTER).test()
+    first = stopped_target().test()
     if os.environ.get("TEST_RDMA") != "1":
         yield replace(first, once_with="openmpi")
         return

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from armci.script import running
+from armci.script import in_any_order, running
 from runner import MESSAGES, TWO_HOSTS, Job, Setup, Skip, Test, execute, require
 
 RDMA = "mpi_shim/engine/remote/rdma/transfer.c"
@@ -62,4 +62,7 @@ def tests() -> Iterator[Test]:
         yield Test(f"registrations of {name} are undone", partial(registrations_are_undone, job))
     job = running("untouched windows", "one_thread", 2, place).given(**LOG)
     yield replace(job, forbid="FAILED|registering").test()
+    job = running("pieces of a large window", "rows_across_two_pieces", 2, place).given(**LOG)
+    pieces = (f"registering {size << 20} bytes" for size in (256, 1))
+    yield replace(job, expect=in_any_order(*pieces)).test()
     yield Test("planted reordering between RDMA and batches", planted_reordering)

@@ -53,6 +53,15 @@ static void finish(MPI_Request *request)
     fs_await(poll_for_request, request, fs_waiting_for(FS_WAIT_WIRE_VERDICT, -1, -1));
 }
 
+/* Collective. Serves the wire meanwhile. */
+static int worst_of_all(int own)
+{
+    MPI_Request request;
+    PMPI_Iallreduce(MPI_IN_PLACE, &own, 1, MPI_INT, MPI_MAX, fs_job.comm, &request);
+    finish(&request);
+    return own;
+}
+
 /* Like the progress thread, this leaves an armed wire alone until its descriptor is readable. */
 static bool sleep_for_answer(void *unused)
 {
@@ -99,9 +108,7 @@ static bool oversleeps(int previous, int next)
     const bool overslept = previous >= 0 && !is_woken_by(previous);
     if (next >= 0 && sleeps_first)
         wake(next);
-    MPI_Request barrier;
-    PMPI_Ibarrier(fs_job.comm, &barrier);
-    finish(&barrier);
+    worst_of_all(0);
     return overslept;
 }
 
@@ -128,14 +135,95 @@ struct fs_probe fs_wire_probe(const struct fs_wire *wire, const char *(*failure)
         deadline = fs_now() + FS_PROBE_SECONDS * FS_SECOND;
         fs_await(poll_for_answer, NULL, fs_waiting_for(FS_WAIT_WIRE_TRIAL, next, -1));
     }
-    struct fs_probe probe = {.peer = next, .answered = answered};
-    int all_answered = next < 0 || answered;
-    MPI_Request request;
-    PMPI_Iallreduce(MPI_IN_PLACE, &all_answered, 1, MPI_INT, MPI_MIN, fs_job.comm, &request);
-    finish(&request);
+    struct fs_probe probe = {.peer = next, .previous = previous, .answered = answered};
+    const bool all_answered = !worst_of_all(next >= 0 && !answered);
     const bool thread_sleeps = wire->arm && fs_settings.progress != FS_PROGRESS_NONE &&
                                fs_settings.progress != FS_PROGRESS_SPIN;
     if (all_answered && thread_sleeps)
         probe.overslept = oversleeps(previous, next);
     return probe;
+}
+
+/* An adapter needs microseconds, whatever the target's processor is doing. The polls are counted
+ * too, in case this rank was kept from running. */
+enum { UNAIDED_SECONDS = 1, UNAIDED_POLLS = 100 };
+
+/* These outlast a probe that is stuck. */
+static struct fs_rdma_pending pending;
+static int64_t exposed_word, source_word, result_word;
+static int polls;
+
+struct exposure {
+    int64_t address;
+    struct fs_pinned pinned;
+};
+
+static bool poll_for_transfers(void *unused)
+{
+    (void)unused;
+    fs_wire->progress();
+    return pending.count == 0 || (++polls > UNAIDED_POLLS && fs_now() > deadline);
+}
+
+static bool transfers_end_within(int seconds)
+{
+    polls = 0;
+    deadline = fs_now() + seconds * FS_SECOND;
+    fs_await(poll_for_transfers, NULL, fs_waiting_for(FS_WAIT_WIRE_TRIAL, pending.peer, -1));
+    return pending.count == 0;
+}
+
+static void put_and_get(const struct fs_rdma_ops *rdma, int64_t address, void *key)
+{
+    rdma->put(&pending, &source_word, sizeof source_word, address, key);
+    rdma->flush(&pending);
+    rdma->get(&pending, &result_word, sizeof result_word, address, key);
+}
+
+/* Collective. `key` is null on a rank that probes nobody. */
+static enum fs_rdma_verdict try_transfers(const struct fs_rdma_ops *rdma, int64_t address,
+                                          void *key)
+{
+    /* The target may have to help to set up the connection. */
+    if (key)
+        put_and_get(rdma, address, key);
+    if (worst_of_all(!transfers_end_within(FS_PROBE_SECONDS) || wire_failure()))
+        return FS_RDMA_STUCK;
+    /* An origin serves the wire as it waits, so the ranks take turns. */
+    bool needs_target = false;
+    for (int turn = 0; turn < 2; turn++) {
+        PMPI_Barrier(fs_job.comm);
+        if (key && fs_job.rank % 2 == turn) {
+            put_and_get(rdma, address, key);
+            needs_target = !transfers_end_within(UNAIDED_SECONDS);
+        }
+    }
+    PMPI_Barrier(fs_job.comm);
+    if (!transfers_end_within(FS_PROBE_SECONDS) || wire_failure())
+        return worst_of_all(FS_RDMA_STUCK);
+    return worst_of_all(needs_target ? FS_RDMA_EMULATED : FS_RDMA_CARRIED);
+}
+
+static int or_nobody(int peer) { return peer < 0 ? MPI_PROC_NULL : peer; }
+
+enum fs_rdma_verdict fs_wire_probe_rdma(const struct fs_rdma_ops *rdma, struct fs_probe probe)
+{
+    struct exposure own = {.address = (intptr_t)&exposed_word}, next = {0};
+    const bool is_pinned = rdma->pin(&exposed_word, sizeof exposed_word, &own.pinned);
+    enum fs_rdma_verdict verdict = FS_RDMA_UNREGISTERED;
+    if (!worst_of_all(!is_pinned)) {
+        PMPI_Sendrecv(&own, sizeof own, MPI_BYTE, or_nobody(probe.previous), 0, &next, sizeof next,
+                      MPI_BYTE, or_nobody(probe.peer), 0, fs_job.comm, MPI_STATUS_IGNORE);
+        pending = (struct fs_rdma_pending){.peer = probe.peer};
+        void *key = probe.peer < 0
+                        ? NULL
+                        : rdma->unpack_key(probe.peer, next.pinned.key, next.pinned.key_bytes);
+        if (!worst_of_all(probe.peer >= 0 && !key))
+            verdict = try_transfers(rdma, next.address, key);
+        if (key && pending.count == 0)
+            rdma->free_key(key);
+    }
+    if (is_pinned)
+        rdma->unpin(&own.pinned);
+    return verdict;
 }

@@ -28,8 +28,9 @@ enum fs_network { FS_ANY_NETWORK, FS_SHARED_MEMORY, FS_ADAPTERS, FS_TCP };
 
 /* What a wire tells the user about itself, once its trial has passed. */
 struct fs_wire_report {
-    char name[144]; /* with the transports and devices in use */
-    char rdma[256]; /* which transfers go by remote reads and writes, or why none do */
+    char name[144];   /* with the transports and devices in use */
+    char library[32]; /* what the wire is built on, with the version in use */
+    char rdma[256];   /* which transfers go by remote reads and writes, or why none do */
 };
 
 struct fs_wire {

@@ -9,6 +9,10 @@
 #include <search.h>
 #include <stdlib.h>
 
+/* Registering makes every page resident, and the target serves nobody meanwhile. Smaller pieces
+ * would crowd the origins' caches of keys. */
+static const int64_t PIECE_BYTES = 256 << 20;
+
 static int compare(const void *a, const void *b)
 {
     const int64_t left = *(const int64_t *)a, right = *(const int64_t *)b;
@@ -50,7 +54,10 @@ static struct fs_registration *register_for(struct fs_engine_window *window, int
                                             struct fs_wire_range *range)
 {
     const bool dynamic = window->common.memory == FS_DYNAMIC;
-    *range = (struct fs_wire_range){0, dynamic ? INT64_MAX : window->own.size, window->own.base};
+    const int64_t piece = offset / PIECE_BYTES * PIECE_BYTES;
+    *range = dynamic ? (struct fs_wire_range){0, INT64_MAX, window->own.base}
+                     : (struct fs_wire_range){piece, fs_min(piece + PIECE_BYTES, window->own.size),
+                                              window->own.base};
     if (!fs_rdma || (dynamic && fs_settings.progress == FS_PROGRESS_NONE))
         return NULL;
     if (dynamic && !fs_regions_find(window->control, offset, &range->start, &range->end)) {

@@ -1,5 +1,5 @@
-/* The target's side of RDMA: memory is registered when a peer first asks for its key. That is a
- * whole window, or one attached region of a dynamic window. Called under the stream lock. */
+/* The target's side of RDMA: memory is registered when a peer first asks for its key. That is one
+ * piece of a window, or one attached region of a dynamic window. Called under the stream lock. */
 #ifndef FARSIDE_ENGINE_REMOTE_REGISTRY_H
 #define FARSIDE_ENGINE_REMOTE_REGISTRY_H
 

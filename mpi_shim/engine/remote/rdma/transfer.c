@@ -73,6 +73,25 @@ static struct fs_rdma_transfer *describe(const struct fs_transfer *transfer, int
     return made;
 }
 
+/* Returns whether the span has keys for all bytes of the range. Asks for the first that
+ * is missing, if `ways` says to. A transfer in a dynamic window lies within one region. */
+static bool find_keys(struct fs_peer *peer, struct fs_window *window, int rank, unsigned ways,
+                      struct fs_wire_range bytes, struct fs_rdma_span *span)
+{
+    const int most = window->memory == FS_DYNAMIC ? 1 : sizeof span->keys / sizeof(void *);
+    for (span->count = 0; span->count < most;) {
+        struct fs_rdma_key *key = fs_keys_find(peer, fs_engine_window(window), bytes.start);
+        if (!key && (ways & FS_ASK_FOR_KEY))
+            ask_for_key(peer, fs_engine_window(window), rank, bytes.start);
+        if (!key || !key->handle)
+            return false;
+        span->keys[span->count++] = key;
+        if ((bytes.start = key->range.end) >= bytes.end)
+            return true;
+    }
+    return false;
+}
+
 struct fs_rdma_transfer *fs_rdma_plan(struct fs_peer *peer, struct fs_window *window,
                                       const struct fs_transfer *transfer, unsigned ways)
 {
@@ -82,17 +101,16 @@ struct fs_rdma_transfer *fs_rdma_plan(struct fs_peer *peer, struct fs_window *wi
     if (__builtin_add_overflow(transfer->displacement, transfer->target->low, &low) ||
         __builtin_add_overflow(transfer->displacement, transfer->target->high, &high) || low < 0)
         return NULL;
-    struct fs_rdma_key *key = fs_keys_find(peer, fs_engine_window(window), low);
-    if (!key && (ways & FS_ASK_FOR_KEY))
-        ask_for_key(peer, fs_engine_window(window), transfer->rank, low);
-    const bool allowed =
-        (ways & FS_BY_ADAPTER) || ((ways & FS_BY_IDLE_ADAPTER) && can_start_now(peer, transfer));
-    if (!allowed || !key || !key->handle || high > key->range.end)
+    struct fs_rdma_span span;
+    if (!find_keys(peer, window, transfer->rank, ways, (struct fs_wire_range){low, high, 0}, &span))
         return NULL;
-    struct fs_rdma_transfer *made = describe(transfer, key->range.base, local);
+    if (!(ways & FS_BY_ADAPTER) && !((ways & FS_BY_IDLE_ADAPTER) && can_start_now(peer, transfer)))
+        return NULL;
+    struct fs_rdma_transfer *made = describe(transfer, span.keys[0]->range.base, local);
     made->pending.peer = peer->id;
-    made->key = key;
-    key->users++;
+    made->span = span;
+    for (int i = 0; i < span.count; i++)
+        span.keys[i]->users++;
     return made;
 }
 
@@ -127,6 +145,16 @@ static bool start(struct fs_peer *peer, struct fs_rdma_transfer *transfer)
     return transfer->is_started = true;
 }
 
+static int64_t end_of(const struct fs_rdma_key *key) { return key->range.base + key->range.end; }
+
+static const struct fs_rdma_key *key_at(const struct fs_rdma_span *span, int64_t address)
+{
+    int i = 0;
+    while (address >= end_of(span->keys[i]))
+        i++;
+    return span->keys[i];
+}
+
 bool fs_rdma_post(struct fs_peer *peer, struct fs_rdma_transfer *transfer)
 {
     if (!transfer->is_started && !start(peer, transfer))
@@ -136,10 +164,11 @@ bool fs_rdma_post(struct fs_peer *peer, struct fs_rdma_transfer *transfer)
             return false;
         const struct fs_strip there = fs_cursor_peek(&transfer->target);
         const struct fs_strip here = fs_cursor_peek(&transfer->local);
-        const int64_t bytes = fs_min(there.run, here.run);
+        const int64_t address = (intptr_t)fs_row(&there.rows, 0);
+        const struct fs_rdma_key *key = key_at(&transfer->span, address);
+        const int64_t bytes = fs_min(fs_min(there.run, here.run), end_of(key) - address);
         (transfer->is_put ? fs_rdma->put : fs_rdma->get)(&transfer->pending, fs_row(&here.rows, 0),
-                                                         bytes, (intptr_t)fs_row(&there.rows, 0),
-                                                         transfer->key->handle);
+                                                         bytes, address, key->handle);
         fs_cursor_pass(&transfer->target, bytes, 1);
         fs_cursor_pass(&transfer->local, bytes, 1);
     }
@@ -159,7 +188,8 @@ bool fs_rdma_retire(struct fs_peer *peer)
         STAILQ_REMOVE_HEAD(&peer->in_flight, link);
         peer->acknowledged.ticket = oldest->ticket;
         held -= oldest->held;
-        fs_keys_release(oldest->key);
+        for (int i = 0; i < oldest->span.count; i++)
+            fs_keys_release(oldest->span.keys[i]);
         free(oldest);
     }
     return any;

@@ -7,6 +7,12 @@
 #include "mpi_shim/engine/remote/rdma/keys.h"
 #include "strided/cursor.h"
 
+/* The keys of the adjacent pieces of a window that a transfer spans. */
+struct fs_rdma_span {
+    int count;
+    struct fs_rdma_key *keys[16];
+};
+
 struct fs_rdma_transfer {
     STAILQ_ENTRY(fs_rdma_transfer) link;
     fs_ticket ticket;
@@ -15,7 +21,7 @@ struct fs_rdma_transfer {
     bool is_started, is_posted;
     int64_t low, high; /* the bounds of its addresses at the target */
     int64_t held;
-    struct fs_rdma_key *key;
+    struct fs_rdma_span span;
     struct fs_rdma_pending pending;
     struct fs_cursor target, local;
     struct fs_layout target_layout, local_layout;

@@ -15,7 +15,7 @@
 /* clang-format off */
 #define FS_UCX_FUNCTIONS(X) \
     X(ucp_config_read) X(ucp_config_modify) X(ucp_config_print) X(ucp_config_release) \
-    X(ucp_init_version) X(ucp_cleanup) X(ucp_context_print_info) \
+    X(ucp_get_version_string) X(ucp_init_version) X(ucp_cleanup) X(ucp_context_print_info) \
     X(ucp_worker_create) X(ucp_worker_destroy) X(ucp_worker_query) X(ucp_worker_release_address) \
     X(ucp_worker_progress) X(ucp_worker_get_efd) X(ucp_worker_arm) \
     X(ucp_worker_set_am_recv_handler) X(ucp_ep_create) X(ucp_ep_close_nbx) \

@@ -125,7 +125,7 @@ static bool arm(void)
     if (can_wait)
         return true;
     return ucx.ucp_worker_arm(fs_ucx_worker.handle) == UCS_OK &&
-           !(fs_ucx_worker.has_adapter && progress());
+           !(fs_ucx_worker.adapters && progress());
 }
 
 static bool has_backlog(void) { return unsent > 0 || fs_ucx_inbox_is_busy(); }

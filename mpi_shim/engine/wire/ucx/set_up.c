@@ -61,7 +61,7 @@ void fs_ucx_join(MPI_Comm comm, void (*lock)(void), void (*unlock)(void))
             fs_die("a window needs messages, and UCX fails: %s. Set FARSIDE_WIRE=mpi",
                    fs_ucx_failure());
         fs_ucx_phase = FS_UCX_RUNNING;
-        fs_ucx_rma_set_up(0);
+        fs_ucx_rma_set_up();
     }
     bool lacks_any = false;
     for (int rank = 0; rank < size; rank++)
@@ -114,14 +114,15 @@ static const char *attempt(struct fs_ucx_plan plan)
     if (probe.overslept)
         fs_ucx_fail("a message over %s does not wake a thread that sleeps",
                     fs_ucx_worker.transports);
-    if ((failure = fs_first_reason(fs_ucx_failure()))) {
-        fs_wire_stop();
-        return failure;
+    if (!(failure = fs_first_reason(fs_ucx_failure()))) {
+        fs_ucx_rma_try(probe);
+        failure = fs_first_reason(fs_ucx_failure());
     }
-    fs_ucx_phase = FS_UCX_RUNNING;
-    const bool can_estimate = probe.answered && fs_ucx_worker.has_adapter;
-    fs_ucx_rma_set_up(largest(fs_job.comm, can_estimate ? fs_ucx_rma_estimate(probe.peer) : 0));
-    return NULL;
+    if (failure)
+        fs_wire_stop();
+    else
+        fs_ucx_phase = FS_UCX_RUNNING;
+    return failure;
 }
 
 const char *fs_ucx_trial(enum fs_network network, struct fs_wire_report *report)
@@ -134,7 +135,7 @@ const char *fs_ucx_trial(enum fs_network network, struct fs_wire_report *report)
         choose_interfaces(plan.devices, sizeof plan.devices);
     const char *failure = attempt(plan);
     /* The MPI library may not use UCX, so nobody need have noticed that the site's settings are
-     * wrong. But one that names IP interfaces is no mistake, and gets its trial with TCP. */
+     * wrong. But one that leaves only TCP is no mistake, and gets its trial with TCP. */
     const bool may_be_wrong = (fs_ucx_site.sets_transports || fs_ucx_site.sets_devices) &&
                               !(network == FS_ADAPTERS && fs_ucx_site.excludes_adapters);
     if (failure && !plan.overrides && largest(fs_job.comm, may_be_wrong)) {
@@ -148,6 +149,7 @@ const char *fs_ucx_trial(enum fs_network network, struct fs_wire_report *report)
     }
     if (!failure) {
         snprintf(report->name, sizeof report->name, "ucx over %s", fs_ucx_worker.transports);
+        snprintf(report->library, sizeof report->library, "UCX %s", ucx.ucp_get_version_string());
         fs_ucx_rma_describe(report->rdma, sizeof report->rdma);
     }
     return failure;

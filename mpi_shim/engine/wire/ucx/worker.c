@@ -15,6 +15,11 @@ struct fs_ucx_site fs_ucx_site;
 
 /* From this version on, a transport's setting is modified under its full name. */
 enum { FIRST_WITH_PREFIXES = 117 };
+/* From this version on, a put or get can be given memory that is registered already. */
+enum { FIRST_WITH_HANDLES = 114 };
+/* The default protocols of these versions have no RDMA read for a connection that reports failures.
+ * Their older protocols do. */
+enum { FIRST_WITHOUT_READS = 116, LAST_WITHOUT_READS = 118 };
 
 static bool is_set_by_user(const char *prefix, const char *name)
 {
@@ -64,6 +69,19 @@ static struct fs_ucx_site read_site(const ucp_config_t *config)
     return site;
 }
 
+static void configure_adapters(ucp_config_t *config)
+{
+    const unsigned version = fs_ucx_version();
+    if (version >= FIRST_WITHOUT_READS && version <= LAST_WITHOUT_READS)
+        ucx.ucp_config_modify(config, "PROTO_ENABLE", "n");
+    /* When UCX registers a caller's memory itself, a failure loses the transfer. So rma.c does. */
+    char threshold[16] = "inf";
+    fs_ucx_worker.moves_in_place = version >= FIRST_WITH_HANDLES;
+    if (fs_ucx_worker.moves_in_place)
+        snprintf(threshold, sizeof threshold, "%d", FS_UCX_IN_PLACE_BYTES);
+    prefer(config, "", "ZCOPY_THRESH", threshold);
+}
+
 static void configure(ucp_config_t *config, struct fs_ucx_plan plan)
 {
     /* UCX's other kind of shared memory needs room in /dev/shm, which a container may lack. */
@@ -94,12 +112,12 @@ static void configure(ucp_config_t *config, struct fs_ucx_plan plan)
     prefer(config, "TCP_", "CONN_NB", "y");
 
     /* A cache of registrations would keep a freed window's key alive, and needs hooks in the
-     * program's memory calls. Without one, a copy is cheaper than registering a caller's buffer. */
+     * program's memory calls. */
     ucx.ucp_config_modify(config, "RCACHE_ENABLE", "n");
     if (fs_ucx_version() < FIRST_WITH_PREFIXES)
         ucx.ucp_config_modify(config, "REG_METHODS", "direct");
     if (plan.network == FS_ADAPTERS)
-        prefer(config, "", "ZCOPY_THRESH", "inf");
+        configure_adapters(config);
 }
 
 static bool succeeds(ucs_status_t status, const char *what)
@@ -133,7 +151,7 @@ static bool open_context(struct fs_ucx_plan plan)
  * "# resource 0 : md 0 dev 0 flags -- tcp/eth0" for each. */
 static void note_transports(void)
 {
-    char *text = NULL, *list = fs_ucx_worker.transports, name[64];
+    char *text = NULL, *list = fs_ucx_worker.transports, name[64], adapter[64] = "";
     size_t bytes;
     FILE *stream = open_memstream(&text, &bytes);
     if (!stream)
@@ -146,10 +164,26 @@ static void note_transports(void)
             continue;
         fs_ucx_worker.has_only_sockets &= strncmp(name, "tcp/", 4) == 0;
         fs_append(list, sizeof fs_ucx_worker.transports, "%s%s", *list ? " " : "", name);
-        /* An adapter's devices, and no others, are named with their port. */
-        fs_ucx_worker.has_adapter |= strchr(name, ':') != NULL;
+        /* An adapter's devices, and no others, are named with their port. Its lines are adjacent.
+         */
+        const char *device = name + strcspn(name, "/");
+        const int length = (int)strcspn(device, ":") + 1;
+        if (strchr(device, ':') && strncmp(device, adapter, length) != 0) {
+            snprintf(adapter, sizeof adapter, "%.*s", length, device);
+            fs_ucx_worker.adapters++;
+        }
     }
     free(text);
+}
+
+/* A context for adapters has UCX's handlers for puts and gets, which must not get a TCP port. */
+static bool suits_network(void)
+{
+    note_transports();
+    if (fs_ucx_worker.network != FS_ADAPTERS || fs_ucx_worker.adapters > 0)
+        return true;
+    fs_ucx_site.excludes_adapters = true;
+    return fs_ucx_fail("UCX_TLS and UCX_NET_DEVICES leave no adapter that UCX can use");
 }
 
 static bool open_worker(void)
@@ -164,7 +198,6 @@ static bool open_worker(void)
         return false;
     worker->address = attributes.address;
     worker->address_bytes = attributes.address_length;
-    note_transports();
     return succeeds(ucx.ucp_worker_get_efd(worker->handle, &worker->descriptor),
                     "get a descriptor to sleep on");
 }
@@ -180,7 +213,7 @@ bool fs_ucx_worker_open(struct fs_ucx_plan plan)
     struct fs_inherited saved;
     fs_thread_prepare(&saved);
     fs_ucx_intercept_log(true);
-    const bool open = open_context(plan) && open_worker();
+    const bool open = open_context(plan) && suits_network() && open_worker();
     if (!open)
         fs_ucx_worker_close();
     fs_ucx_intercept_log(false);

@@ -9,6 +9,9 @@
 /* The largest message. On TCP it is sent with one system call, and just fills four of the kernel's
  * large segments, which hold 61 to 64 KiB each. A little more would cost a fifth. */
 enum { FS_UCX_MESSAGE_BYTES = 244 << 10 };
+/* By UCX's own estimates, registering memory takes 16 us and 0.06 ns a byte, and copying it 0.14 to
+ * 0.2 ns a byte. So registering wins from 110 to 210 KB on. No message is this long. */
+enum { FS_UCX_IN_PLACE_BYTES = 256 << 10 };
 
 struct fs_ucx_plan {
     enum fs_network network;
@@ -19,7 +22,7 @@ struct fs_ucx_plan {
 /* What the environment or a ucx.conf had chosen, when a worker was last opened. */
 extern struct fs_ucx_site {
     bool sets_transports, sets_devices; /* UCX_TLS and UCX_NET_DEVICES */
-    bool excludes_adapters;             /* those devices are all IP interfaces */
+    bool excludes_adapters;             /* they leave only IP interfaces */
 } fs_ucx_site;
 
 extern struct fs_ucx_worker {
@@ -31,7 +34,9 @@ extern struct fs_ucx_worker {
     enum fs_network network;
     char transports[128];
     bool has_only_sockets;
-    bool has_adapter, has_rma;
+    int adapters;
+    bool has_rma;
+    bool moves_in_place; /* puts and gets of FS_UCX_IN_PLACE_BYTES need their memory registered */
 } fs_ucx_worker;
 
 /* False, with nothing left open, if it cannot; see fs_ucx_failure. */
