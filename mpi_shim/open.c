@@ -152,6 +152,8 @@ static void start(MPI_Comm comm)
     note_choice("wire: %s (%s)", runtime.is_native ? "none" : wire->report.name, wire->reason);
     if (wire->report.rdma[0])
         note_choice("RDMA: %s", wire->report.rdma);
+    if (wire->report.ports[0])
+        note_choice("wire's TCP ports: %s", wire->report.ports);
     if (wire->report.library[0])
         note_choice("wire's library: %s", wire->report.library);
     note_choice("progress: %s (%s)%s", modes[progress.value], progress.reason,

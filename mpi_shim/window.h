@@ -313,7 +313,7 @@ struct fs_runtime {
     bool is_native;
     bool has_thread;    /* for progress, on every rank, at least once a window needs one */
     bool threaded;      /* the program asked for MPI_THREAD_MULTIPLE */
-    char choices[1408]; /* what was chosen and why, a line for each */
+    char choices[1792]; /* what was chosen and why, a line for each */
 };
 
 /* A put or get through the back end's `mapping`. */

@@ -144,6 +144,7 @@ struct fs_window *fs_engine_create(MPI_Comm comm, const struct fs_window_spec *s
     if (spec->memory == FS_GIVEN)
         fs_arena_collapse();
     fs_promise_synchronize();
+    fs_driver_expect_peers();
     struct fs_exchange exchange = fs_exchange_begin(comm, common->number);
     common->rank = exchange.rank;
     common->size = exchange.values.count;

@@ -1,15 +1,19 @@
-/* The parts of the UCX wire that can do without UCX: its inbox, and its choice of interfaces. */
+/* The parts of the UCX wire that can do without UCX: its inbox, its choice of interfaces, and the
+ * filter for its ports. */
 #include "config.h"
 #include "tests/unit/unit.h"
 
 #ifdef FS_UCX_FOLDER
 
+#include "mpi_shim/engine/wire/ucx/filter.h"
 #include "mpi_shim/engine/wire/ucx/inbox.h"
 #include "mpi_shim/engine/wire/ucx/interfaces.h"
 #include "mpi_shim/runtime/job.h"
 
 #include <arpa/inet.h>
+#include <poll.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { PEERS = 3, STRANGER = 2, MESSAGES = 50 };
 
@@ -157,11 +161,75 @@ START_TEST(interfaces_that_join_the_hosts_are_chosen)
 }
 END_TEST
 
+/* A socket of this test's own, on a loopback address. */
+static int bound_to(const char *text)
+{
+    struct sockaddr_in ipv4 = {.sin_family = AF_INET};
+    struct sockaddr_in6 ipv6 = {.sin6_family = AF_INET6, .sin6_addr = in6addr_loopback};
+    const bool is_ipv4 = inet_pton(AF_INET, text, &ipv4.sin_addr);
+    const int made = socket(is_ipv4 ? AF_INET : AF_INET6, SOCK_STREAM | SOCK_NONBLOCK, 0);
+    const int status = is_ipv4 ? bind(made, (struct sockaddr *)&ipv4, sizeof ipv4)
+                               : bind(made, (struct sockaddr *)&ipv6, sizeof ipv6);
+    return status == 0 ? made : -1;
+}
+
+static bool admits(int listener, const char *source, int milliseconds)
+{
+    struct sockaddr_in6 address;
+    socklen_t bytes = sizeof address;
+    getsockname(listener, (struct sockaddr *)&address, &bytes);
+    const int client = bound_to(source);
+    const bool connected = connect(client, (struct sockaddr *)&address, bytes) == 0 ||
+                           poll(&(struct pollfd){client, POLLOUT, 0}, 1, milliseconds) > 0;
+    close(client);
+    return connected;
+}
+
+/* The hosts are `count` addresses, two apart. */
+static const struct {
+    const char *first_host, *source;
+    int count;
+    bool is_exact, is_admitted;
+} filters[] = {
+    {"::ffff:127.1.0.0", "127.1.0.198", 100, true, true},
+    {"::ffff:127.1.0.0", "127.1.0.197", 100, true, false},
+    {"::ffff:127.1.0.0", "127.1.78.30", 10000, false, true},
+    {"::ffff:127.1.0.0", "127.1.80.0", 10000, false, false},
+    {"::1", "127.0.0.1", 1, true, false},
+    {"::1", "::1", 100, true, true},
+    {"::3", "::1", 100, true, false},
+    {"1::1", "::1", 1, true, false},
+    {"::1:0:1", "::1", 10000, false, false},
+};
+
+START_TEST(a_filter_admits_only_the_hosts)
+{
+    const int count = filters[_i].count;
+    const int listener = bound_to(strchr(filters[_i].source, ':') ? "::1" : "127.0.0.1");
+    if (listener < 0 && strchr(filters[_i].source, ':'))
+        return; /* this machine has no IPv6 */
+    ck_assert(listen(listener, 1) == 0);
+    struct in6_addr *hosts = calloc(2 * count + 1, sizeof *hosts);
+    for (int i = 0; i < 2 * count; i++) {
+        inet_pton(AF_INET6, filters[_i].first_host, &hosts[i]);
+        hosts[i].s6_addr32[3] = htonl(ntohl(hosts[i].s6_addr32[3]) + 2 * (i % count));
+    }
+    ck_assert_int_eq(fs_filter_sort(hosts, 2 * count + 1), count);
+    const int ignored_bits = fs_filter_attach(listener, hosts, count);
+    ck_assert(filters[_i].is_exact ? ignored_bits == 0 : ignored_bits > 0);
+    const bool expected = filters[_i].is_admitted;
+    ck_assert(admits(listener, filters[_i].source, expected ? 2000 : 20) == expected);
+    free(hosts);
+    close(listener);
+}
+END_TEST
+
 void add_ucx_wire(TCase *tests)
 {
     tcase_add_test(tests, each_lane_is_delivered_in_order);
     tcase_add_test(tests, what_is_not_the_jobs_is_dropped);
     tcase_add_loop_test(tests, interfaces_that_join_the_hosts_are_chosen, 0, COUNT_OF(networks));
+    tcase_add_loop_test(tests, a_filter_admits_only_the_hosts, 0, COUNT_OF(filters));
 }
 
 #endif

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from armci.script import Script, in_any_order, running, script
 from armci.settings import QUIET
-from runner import FULL, MESSAGES, SHARED, TWO_HOSTS, Setup, Skip, Test
+from runner import FULL, MESSAGES, SHARED, TWO_HOSTS, Job, Setup, Skip, Test
 
 HOSTS = TWO_HOSTS.on_ucx()
 # tests/two-hosts sets these for the MPI library's sake.
@@ -66,6 +66,10 @@ def other_networks() -> Iterator[Script]:
     job = after("unusable adapter", NOTHING_SET).given(**adapter)
     yield replace(job, expect=in_any_order("warning: using ucx over tcp/net0, which may be slower"))
 
+    job = running("an adapter, and UCX_TLS=tcp", "traffic", 2, HOSTS).given(**adapter)
+    job = replace(job, expect=in_any_order("warning: using ucx over tcp/net0, [^\n]*no adapter"))
+    yield replace(job, forbid="FAILED|ignoring")
+
     job = after("ucx.conf", f"{SECOND_LINK} && echo UCX_TLS UCX_NET_DEVICES")
     job = job.given(FARSIDE_VERBOSE="1", HOME=str(HERE))
     yield replace(job, expect=in_any_order(r"wire: ucx over tcp/net1 \("), forbid="FAILED|warning")
@@ -90,6 +94,15 @@ def outages() -> Iterator[Test]:
     yield script("no keepalive", steps, 2, HOSTS).test()
     if FULL:
         yield Test("a link is down for 25 s", long_outage)
+
+
+def ports() -> Iterator[Job]:
+    yield Job("tests/wire/ports", 2, HOSTS, label="admit the job's hosts, from the first window")
+    only_ipv6 = "echo UCX_TCP_AF_PRIO=inet6"
+    own = "fd00:77::$([ $(hostname) = hosta ] && echo 1 || echo 2)/64"
+    job = after("IPv6", f"ip addr add {own} dev net0 nodad && {only_ipv6}", "traffic")
+    job = job.given(FARSIDE_VERBOSE="1")
+    yield replace(job, expect=in_any_order("to the job's hosts alone"), forbid="FAILED|warning")
 
 
 def lost_peers() -> Iterator[Script]:
@@ -123,6 +136,6 @@ def settings() -> Iterator[Script]:
     yield replace(job.given(FARSIDE_PROGRESS="none"), expect=in_any_order(r"wire: mpi \(FARSIDE"))
 
 
-def jobs() -> Iterator[Script]:
-    for group in (awkward_hosts, other_networks, lost_peers, good_guest, settings):
+def jobs() -> Iterator[Job]:
+    for group in (awkward_hosts, other_networks, ports, lost_peers, good_guest, settings):
         yield from group()

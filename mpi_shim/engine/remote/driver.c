@@ -122,6 +122,15 @@ void fs_driver_start(const struct fs_wire *chosen, int progress)
     fs_peers_start(fs_job.size);
 }
 
+void fs_driver_expect_peers(void)
+{
+    if (!wire->expect_peers)
+        return;
+    fs_driver_lock();
+    wire->expect_peers();
+    fs_driver_unlock();
+}
+
 static void start_wire(void)
 {
     fs_wire_start(wire, deliver);

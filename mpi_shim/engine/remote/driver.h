@@ -10,6 +10,9 @@
 
 /* `progress` is an FS_PROGRESS_ mode. */
 void fs_driver_start(const struct fs_wire *chosen, int progress);
+/* Lets peers connect. One may do so as soon as it has the window, so call this before creating it.
+ */
+void fs_driver_expect_peers(void);
 /* Brings buffers and the thread, for a window that needs them. Collective over its `comm`. */
 void fs_driver_activate(MPI_Comm comm);
 /* Collective over the job, once this rank awaits no reply. */

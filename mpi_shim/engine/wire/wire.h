@@ -30,6 +30,7 @@ enum fs_network { FS_ANY_NETWORK, FS_SHARED_MEMORY, FS_ADAPTERS, FS_TCP };
 struct fs_wire_report {
     char name[144];   /* with the transports and devices in use */
     char library[32]; /* what the wire is built on, with the version in use */
+    char ports[96];   /* whom its TCP ports admit; empty if it has none */
     char rdma[256];   /* which transfers go by remote reads and writes, or why none do */
 };
 
@@ -74,6 +75,10 @@ struct fs_wire {
      * when the memory is free again. These are null if no size is worth it. */
     void (*bulk_send)(enum fs_lane lane, int peer, const void *memory, int bytes, bool *done);
     void (*bulk_receive)(enum fs_lane lane, int peer, void *memory, int bytes, bool *done);
+
+    /* Comes before each window is created. Until the first, no peer has a reason to connect. Null
+     * on a wire that has no connections of its own. */
+    void (*expect_peers)(void);
 
     /* Waking a thread that sleeps. These are null on a wire that has to be polled. */
 

@@ -1,6 +1,8 @@
 /* Compares this host's addresses with MPI's settings, and with another host's addresses. */
 #include "mpi_shim/engine/wire/ucx/interfaces.h"
 
+#include "mpi_shim/runtime/report.h"
+
 #include <arpa/inet.h>
 #include <ifaddrs.h>
 #include <stdbool.h>
@@ -22,14 +24,19 @@ static struct in6_addr address_of(const struct sockaddr *address)
                : ((const struct sockaddr_in6 *)address)->sin6_addr;
 }
 
-static bool is_usable(const struct ifaddrs *entry)
+static bool has_routable_address(const struct ifaddrs *entry)
 {
-    const unsigned live = IFF_UP | IFF_RUNNING;
-    if (!entry->ifa_addr || (entry->ifa_flags & (live | IFF_LOOPBACK)) != live ||
+    if (!entry->ifa_addr ||
         (entry->ifa_addr->sa_family != AF_INET && entry->ifa_addr->sa_family != AF_INET6))
         return false;
     const struct in6_addr address = address_of(entry->ifa_addr);
     return !IN6_IS_ADDR_LINKLOCAL(&address);
+}
+
+static bool is_usable(const struct ifaddrs *entry)
+{
+    const unsigned live = IFF_UP | IFF_RUNNING;
+    return (entry->ifa_flags & (live | IFF_LOOPBACK)) == live && has_routable_address(entry);
 }
 
 static struct fs_interface describe(const struct ifaddrs *entry)
@@ -53,6 +60,23 @@ struct fs_interfaces fs_interfaces_find(void)
     for (const struct ifaddrs *entry = all; entry; entry = entry->ifa_next)
         if (is_usable(entry) && found.count < (int)(sizeof found.each / sizeof *found.each))
             found.each[found.count++] = describe(entry);
+    freeifaddrs(all);
+    return found;
+}
+
+/* A route may name the address of any interface as its source, even loopback's. */
+struct in6_addr *fs_interfaces_addresses(int *count)
+{
+    struct in6_addr *found = NULL;
+    struct ifaddrs *all = NULL;
+    getifaddrs(&all);
+    *count = 0;
+    for (const struct ifaddrs *entry = all; entry; entry = entry->ifa_next) {
+        if (!has_routable_address(entry))
+            continue;
+        found = fs_realloc(found, *count + 1, sizeof *found);
+        found[(*count)++] = address_of(entry->ifa_addr);
+    }
     freeifaddrs(all);
     return found;
 }

@@ -22,6 +22,9 @@ struct fs_interfaces {
 /* This host's, apart from loopback and those that are down. */
 struct fs_interfaces fs_interfaces_find(void);
 
+/* Every address from which this host could connect to another. The caller frees them. */
+struct in6_addr *fs_interfaces_addresses(int *count);
+
 /* Lists, with commas, those of `own` that the MPI library has been told to use. Without such a
  * setting, those that can reach the host that has `other`. */
 void fs_interfaces_choose(const struct fs_interfaces *own, const struct fs_interfaces *other,

@@ -1,5 +1,6 @@
 /* The wire on UCX's active messages: its sending side, and its operations. */
 #include "mpi_shim/engine/wire/ucx/inbox.h"
+#include "mpi_shim/engine/wire/ucx/ports.h"
 #include "mpi_shim/engine/wire/ucx/rma.h"
 #include "mpi_shim/engine/wire/ucx/set_up.h"
 #include "mpi_shim/runtime/job.h"
@@ -145,6 +146,7 @@ const struct fs_wire fs_ucx_wire = {.name = "ucx",
                                     .progress = progress,
                                     .send = send_buffer,
                                     .send_with_tail = send_with_tail,
+                                    .expect_peers = fs_ucx_ports_open,
                                     .descriptor = descriptor,
                                     .arm = arm,
                                     .has_backlog = has_backlog,

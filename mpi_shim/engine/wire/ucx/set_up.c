@@ -5,6 +5,7 @@
 #include "mpi_shim/engine/wire/probe.h"
 #include "mpi_shim/engine/wire/ucx/connection.h"
 #include "mpi_shim/engine/wire/ucx/interfaces.h"
+#include "mpi_shim/engine/wire/ucx/ports.h"
 #include "mpi_shim/engine/wire/ucx/rma.h"
 #include "mpi_shim/runtime/job.h"
 #include "mpi_shim/runtime/progress/progress.h"
@@ -35,19 +36,25 @@ static bool open_worker(struct fs_ucx_plan plan)
     return fs_ucx_worker_open(plan);
 }
 
-/* Collective. Returns each member's address, all padded to `*bytes`. */
-static char *gather_addresses(MPI_Comm comm, int *bytes)
+/* Collective. Returns what each member gave, all padded with zeros to `*bytes`. */
+static void *gather(MPI_Comm comm, const void *own, size_t own_bytes, int *bytes)
 {
     int rank, size;
     PMPI_Comm_rank(comm, &rank);
     PMPI_Comm_size(comm, &size);
-    *bytes = largest(comm, (int)fs_ucx_worker.address_bytes);
+    *bytes = largest(comm, (int)own_bytes);
     char *all = fs_calloc(size, *bytes);
-    memcpy(all + (size_t)rank * *bytes, fs_ucx_worker.address, fs_ucx_worker.address_bytes);
+    if (own_bytes)
+        memcpy(all + (size_t)rank * *bytes, own, own_bytes);
     MPI_Request request;
     PMPI_Iallgather(MPI_IN_PLACE, 0, MPI_BYTE, all, *bytes, MPI_BYTE, comm, &request);
     finish(&request);
     return all;
+}
+
+static char *gather_addresses(MPI_Comm comm, int *bytes)
+{
+    return gather(comm, fs_ucx_worker.address, fs_ucx_worker.address_bytes, bytes);
 }
 
 void fs_ucx_join(MPI_Comm comm, void (*lock)(void), void (*unlock)(void))
@@ -91,6 +98,19 @@ static void choose_interfaces(char *list, size_t capacity)
     fs_interfaces_choose(&own, fs_job.first_on_host ? &of_first : &of_second, list, capacity);
 }
 
+/* Every rank gives its own addresses, because ranks of one host may be in different containers. */
+static void open_ports_to_the_job(void)
+{
+    if (!largest(fs_job.comm, fs_ucx_has_ports()))
+        return;
+    int count, bytes;
+    struct in6_addr *own = fs_interfaces_addresses(&count);
+    struct in6_addr *all = gather(fs_job.comm, own, count * sizeof *own, &bytes);
+    free(own);
+    fs_ucx_ports_set_hosts(all, fs_job.size * (bytes / sizeof *all));
+    fs_ucx_ports_open();
+}
+
 static const char *attempt(struct fs_ucx_plan plan)
 {
     open_worker(plan);
@@ -99,6 +119,7 @@ static const char *attempt(struct fs_ucx_plan plan)
         fs_ucx_connections_stop();
         return failure;
     }
+    open_ports_to_the_job();
     int bytes;
     char *all = gather_addresses(fs_job.comm, &bytes);
     for (int peer = 0; peer < fs_job.size; peer++)
@@ -118,6 +139,7 @@ static const char *attempt(struct fs_ucx_plan plan)
         fs_ucx_rma_try(probe);
         failure = fs_first_reason(fs_ucx_failure());
     }
+    fs_ucx_ports_close();
     if (failure)
         fs_wire_stop();
     else
@@ -150,6 +172,7 @@ const char *fs_ucx_trial(enum fs_network network, struct fs_wire_report *report)
     if (!failure) {
         snprintf(report->name, sizeof report->name, "ucx over %s", fs_ucx_worker.transports);
         snprintf(report->library, sizeof report->library, "UCX %s", ucx.ucp_get_version_string());
+        fs_ucx_ports_describe(report->ports, sizeof report->ports);
         fs_ucx_rma_describe(report->rdma, sizeof report->rdma);
     }
     return failure;

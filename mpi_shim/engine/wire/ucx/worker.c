@@ -1,6 +1,7 @@
 /* Configures UCX for the wire, and creates the context and the worker. */
 #include "mpi_shim/engine/wire/ucx/worker.h"
 
+#include "mpi_shim/engine/wire/ucx/ports.h"
 #include "mpi_shim/runtime/job.h"
 #include "mpi_shim/runtime/settings.h"
 #include "mpi_shim/runtime/text.h"
@@ -192,12 +193,14 @@ static bool open_worker(void)
     const ucp_worker_params_t parameters = {.field_mask = UCP_WORKER_PARAM_FIELD_THREAD_MODE,
                                             .thread_mode = UCS_THREAD_MODE_SERIALIZED};
     ucp_worker_attr_t attributes = {.field_mask = UCP_WORKER_ATTR_FIELD_ADDRESS};
+    fs_ucx_ports_note_others();
     if (!succeeds(ucx.ucp_worker_create(worker->context, &parameters, &worker->handle),
                   "create a UCX worker") ||
         !succeeds(ucx.ucp_worker_query(worker->handle, &attributes), "get a UCX address"))
         return false;
     worker->address = attributes.address;
     worker->address_bytes = attributes.address_length;
+    fs_ucx_ports_find(worker->address, worker->address_bytes);
     return succeeds(ucx.ucp_worker_get_efd(worker->handle, &worker->descriptor),
                     "get a descriptor to sleep on");
 }
@@ -230,5 +233,6 @@ void fs_ucx_worker_close(void)
         ucx.ucp_worker_destroy(worker.handle);
     if (worker.context)
         ucx.ucp_cleanup(worker.context);
+    fs_ucx_ports_forget();
     fs_ucx_worker = (struct fs_ucx_worker){0};
 }
