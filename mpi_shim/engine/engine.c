@@ -62,6 +62,8 @@ static const struct fs_memory_ops memory_ops = {
 const char *fs_engine_start(struct fs_runtime *runtime, int progress)
 {
     fs_node_start();
+    if (fs_node.size > 1 && fs_wire_choice.wire->share_addresses)
+        fs_wire_choice.wire->share_addresses(fs_node_share);
     fs_driver_start(fs_wire_choice.wire, progress);
     fs_offload_start();
     fs_progress_set_barrier_work(fs_arena_collapse_one);

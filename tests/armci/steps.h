@@ -70,7 +70,8 @@
     /* wire.c */ X(change_host) X(set_signal_handlers) X(signal_handlers_survive) \
     X(leave_ipc_namespace) X(shrink_dev_shm) X(idle_sockets_are_left_alone) \
     X(note_descriptors) X(hang_up_the_wire) X(a_stopped_target_is_reached) \
-    X(blocks_in_the_same_place) X(rows_across_two_pieces) X(a_long_put_from_read_only_memory)
+    X(blocks_in_the_same_place) X(rows_across_two_pieces) X(a_long_put_from_read_only_memory) \
+    X(idle_connections_are_closed)
 
 #define DECLARE_STEP(name) void name(void);
 FEATURES(DECLARE_STEP)

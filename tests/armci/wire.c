@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 #include <sys/mount.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { MOST_DESCRIPTORS = 1024 };
@@ -85,6 +86,38 @@ void idle_sockets_are_left_alone(void)
         sockets++;
     }
     EXPECT_TRUE(sockets > 0);
+}
+
+static int count_own_sockets(void)
+{
+    int count = 0;
+    struct stat file;
+    for (int descriptor = 0; descriptor < MOST_DESCRIPTORS; descriptor++)
+        count += !is_mpis[descriptor] && fstat(descriptor, &file) == 0 && S_ISSOCK(file.st_mode);
+    return count;
+}
+
+/* For FARSIDE_IDLE_PEERS=1. Rank 0 visits each rank in turn, with a long put and get. It
+ * is left with its port and one connection. */
+void idle_connections_are_closed(void)
+{
+    enum { BYTES = 512 * KIB, ROUNDS = 3, MOST_SOCKETS = 2 };
+    void **blocks = blocks_new(BYTES);
+    char *data = test_alloc(BYTES);
+    for (int visit = 0; test_rank == 0 && visit < ROUNDS * test_ranks; visit++) {
+        const int target = visit % test_ranks;
+        fill_bytes(data, BYTES, visit);
+        ARMCI_Put(data, blocks[target], BYTES, target);
+        memset(data, 0, BYTES);
+        ARMCI_Get(blocks[target], data, BYTES, target);
+        expect_filled(data, BYTES, visit);
+    }
+    for (int tries = 0; test_rank == 0 && count_own_sockets() > MOST_SOCKETS; tries++) {
+        EXPECT(tries < 2000, "%d sockets stay open", count_own_sockets());
+        sleep_milliseconds(10);
+    }
+    free(data);
+    blocks_free(blocks);
 }
 
 /* To rank 0 it looks as if the last rank had died, but the launcher knows nothing of it. */

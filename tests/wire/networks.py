@@ -14,6 +14,7 @@ NOTHING_SET = "echo UCX_TLS UCX_NET_DEVICES FI_TCP_IFACE OMPI_MCA_btl_tcp_if_inc
 NOTHING_SET += " MPIR_CVAR_NEMESIS_TCP_NETWORK_IFACE"
 # Debian turns off the only windows that Open MPI has over TCP.
 LIBRARY_WINDOWS = {"OMPI_MCA_osc": "pt2pt"}
+WIRE_LOG = {"FARSIDE_LOG_LEVEL": "debug", "FARSIDE_LOG_SUBSYSTEMS": "wire"}
 HERE = Path(__file__).resolve().parent
 # Gives the hosts a second link, net1.
 SECOND_LINK = """[ $(hostname) = hostb ] || {
@@ -105,6 +106,20 @@ def ports() -> Iterator[Job]:
     yield replace(job, expect=in_any_order("to the job's hosts alone"), forbid="FAILED|warning")
 
 
+def large_jobs() -> Iterator[Script]:
+    apart = {"FARSIDE_RANKS_PER_NODE": "1", **WIRE_LOG}
+    steps = "mpi_init note_descriptors init idle_connections_are_closed finish"
+    yield script("idle connections", steps, 6, HOSTS).given(FARSIDE_IDLE_PEERS="1", **apart)
+    job = running("random program that reconnects", "random_program", 4, HOSTS)
+    job = job.given(FARSIDE_IDLE_PEERS="0", TEST_OPERATIONS="4000", **apart)
+    yield replace(job, expect=in_any_order("closed an idle connection"), forbid="FAILED|warning")
+
+    # UCX holds its TCP transport to be unfit for more than 256 peers.
+    job = running("as for 10,000 ranks", "target_computes traffic", 4, HOSTS)
+    job = job.given(UCX_NUM_EPS="10000", **WIRE_LOG)
+    yield replace(job, expect=in_any_order(r"ranks share \d+ bytes of addresses"))
+
+
 def lost_peers() -> Iterator[Script]:
     yield script("killed rank", "start get_killed", 2, HOSTS).failing("a rank kills itself")
     job = script("hang-up", "mpi_init note_descriptors init traffic hang_up_the_wire", 2, HOSTS)
@@ -117,11 +132,10 @@ def good_guest() -> Iterator[Script]:
     for place in (HOSTS, MESSAGES.on_ucx()):
         yield replace(script("signal handlers", steps, 2, place), forbid=QUIET)
 
-    log = {"FARSIDE_LOG_LEVEL": "debug", "FARSIDE_LOG_SUBSYSTEMS": "wire"}
-    job = running("connections on first use", "one_thread", 6, MESSAGES.on_ucx()).given(**log)
+    job = running("connections on first use", "one_thread", 6, MESSAGES.on_ucx()).given(**WIRE_LOG)
     near, far = (rf"rank 0: [^\n]*connecting to peer {peers}" for peers in ("1", "[234]"))
     yield replace(job, expect=in_any_order(near), forbid=f"FAILED|{far}")
-    job = running("no wire on one node", "traffic no_thread", 2, SHARED.on_ucx()).given(**log)
+    job = running("no wire on one node", "traffic no_thread", 2, SHARED.on_ucx()).given(**WIRE_LOG)
     yield replace(job, forbid=QUIET)
 
     yield script("256 descriptors", "limit_descriptors start traffic finish", 4, HOSTS)
@@ -137,5 +151,6 @@ def settings() -> Iterator[Script]:
 
 
 def jobs() -> Iterator[Job]:
-    for group in (awkward_hosts, other_networks, ports, lost_peers, good_guest, settings):
+    groups = (awkward_hosts, other_networks, ports, large_jobs, lost_peers, good_guest, settings)
+    for group in groups:
         yield from group()

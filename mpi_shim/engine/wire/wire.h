@@ -34,6 +34,9 @@ struct fs_wire_report {
     char rdma[256];   /* which transfers go by remote reads and writes, or why none do */
 };
 
+/* Collective. Maps the same new memory in every member, or returns null in all. munmap frees it. */
+typedef void *fs_share_memory(MPI_Comm comm, int64_t bytes, int64_t alignment);
+
 struct fs_wire {
     const char *name;  /* as FARSIDE_WIRE spells it */
     int setting;       /* the value of FARSIDE_WIRE that demands it */
@@ -76,9 +79,13 @@ struct fs_wire {
     void (*bulk_send)(enum fs_lane lane, int peer, const void *memory, int bytes, bool *done);
     void (*bulk_receive)(enum fs_lane lane, int peer, void *memory, int bytes, bool *done);
 
-    /* Comes before each window is created. Until the first, no peer has a reason to connect. Null
-     * on a wire that has no connections of its own. */
+    /* These two are null on a wire that has no connections of its own. */
+
+    /* Comes before each window is created. Until the first, no peer has a reason to connect. */
     void (*expect_peers)(void);
+    /* Collective over the node, once, before the wire is started and without the stream lock. Moves
+     * the peers' addresses into memory that the node's ranks share. */
+    void (*share_addresses)(fs_share_memory *share);
 
     /* Waking a thread that sleeps. These are null on a wire that has to be polled. */
 

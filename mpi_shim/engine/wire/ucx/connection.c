@@ -7,7 +7,6 @@
 #include "mpi_shim/runtime/report.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <sys/resource.h>
 
 /* A peer that has failed mostly has its own story to tell, and the launcher is about to end the
@@ -18,11 +17,10 @@ enum { CONNECTING_SECONDS = 10 };
 enum { DESCRIPTORS_FOR_A_PEER = 2, OTHER_DESCRIPTORS = 256 };
 
 enum fs_ucx_phase fs_ucx_phase;
+int fs_ucx_open_count;
 
-static struct entry {
-    ucp_address_t *address;
-    struct fs_ucx_connection *connection;
-} * entries;
+static struct fs_ucx_connection **connections; /* by peer */
+static TAILQ_HEAD(, fs_ucx_connection) by_age;
 static bool descriptors_are_scarce;
 static LIST_HEAD(, fs_ucx_connection) unproven;
 
@@ -41,28 +39,21 @@ static void reserve_descriptors(void)
 
 void fs_ucx_connections_start(enum fs_network network)
 {
-    entries = fs_calloc(fs_job.size, sizeof *entries);
+    connections = fs_calloc(fs_job.size, sizeof(void *));
+    TAILQ_INIT(&by_age);
+    fs_ucx_open_count = 0;
     fs_ucx_phase = FS_UCX_TRYING;
     if (network == FS_TCP)
         reserve_descriptors();
 }
 
-void fs_ucx_add_address(int peer, const void *address, size_t bytes)
-{
-    if (!entries[peer].address)
-        entries[peer].address = memcpy(fs_realloc(NULL, 1, bytes), address, bytes);
-}
-
-bool fs_ucx_has_address(int peer) { return entries[peer].address != NULL; }
-
 struct fs_ucx_connection *fs_ucx_connection(int peer)
 {
-    struct entry *entry = &entries[peer];
-    if (!entry->connection) {
-        entry->connection = fs_calloc(1, sizeof *entry->connection);
-        entry->connection->peer = peer;
+    if (!connections[peer]) {
+        connections[peer] = fs_calloc(1, sizeof **connections);
+        connections[peer]->peer = peer;
     }
-    return entry->connection;
+    return connections[peer];
 }
 
 static const char *remedy(void)
@@ -106,10 +97,15 @@ void fs_ucx_connection_failed(int peer, ucs_status_t status)
            fs_ucx_worker.transports, cause, remedy());
 }
 
-static void on_failure(void *connection, ucp_ep_h endpoint, ucs_status_t status)
+/* A peer may close a retired endpoint once it has both notices, and its own last one may be lost.
+ */
+static void on_failure(void *argument, ucp_ep_h endpoint, ucs_status_t status)
 {
-    (void)endpoint;
-    fs_ucx_connection_failed(((struct fs_ucx_connection *)connection)->peer, status);
+    struct fs_ucx_connection *connection = argument;
+    if (endpoint != connection->retired || connection->said % 2 == 1)
+        fs_ucx_connection_failed(connection->peer, status);
+    else if (connection->heard < connection->said)
+        connection->heard = connection->said;
 }
 
 /* UCX's shared-memory transports cannot report a failure, and are passed over if that is asked. */
@@ -122,7 +118,7 @@ ucp_ep_h fs_ucx_connect(struct fs_ucx_connection *connection)
     const int peer = connection->peer;
     fs_debug(WIRE, "connecting to peer %d", peer);
     ucp_ep_params_t parameters = {.field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS,
-                                  .address = entries[peer].address,
+                                  .address = fs_ucx_address(peer),
                                   .err_mode = UCP_ERR_HANDLING_MODE_PEER,
                                   .err_handler = {on_failure, connection}};
     if (reports_failure())
@@ -135,19 +131,52 @@ ucp_ep_h fs_ucx_connect(struct fs_ucx_connection *connection)
         return NULL;
     }
     /* A peer without a thread may rightly take any time. */
-    if (fs_settings.progress != FS_PROGRESS_NONE && !connection->holding) {
+    if (fs_settings.progress != FS_PROGRESS_NONE && !connection->holding &&
+        !connection->unproven_since) {
         connection->unproven_since = fs_now();
         LIST_INSERT_HEAD(&unproven, connection, unproven_link);
     }
+    TAILQ_INSERT_TAIL(&by_age, connection, open_link);
+    fs_ucx_open_count++;
     return connection->endpoint = endpoint;
 }
 
-/* This asks nothing of the peer, and ends the sends that are left after a failed trial. */
-static void hang_up(ucp_ep_h endpoint)
+struct fs_ucx_connection *fs_ucx_rotate_open(void)
+{
+    struct fs_ucx_connection *oldest = TAILQ_FIRST(&by_age);
+    TAILQ_REMOVE(&by_age, oldest, open_link);
+    TAILQ_INSERT_TAIL(&by_age, oldest, open_link);
+    return oldest;
+}
+
+void fs_ucx_retire_endpoint(struct fs_ucx_connection *connection)
+{
+    connection->retired = connection->endpoint;
+    connection->endpoint = NULL;
+    TAILQ_REMOVE(&by_age, connection, open_link);
+    fs_ucx_open_count--;
+}
+
+/* This asks nothing of the peer. Returns what ucp_ep_close_nbx does. */
+static void *start_to_close(ucp_ep_h endpoint)
 {
     const ucp_request_param_t force = {.op_attr_mask = UCP_OP_ATTR_FIELD_FLAGS,
                                        .flags = UCP_EP_CLOSE_FLAG_FORCE};
-    void *request = ucx.ucp_ep_close_nbx(endpoint, &force);
+    return ucx.ucp_ep_close_nbx(endpoint, &force);
+}
+
+void fs_ucx_close_retired(struct fs_ucx_connection *connection)
+{
+    void *request = start_to_close(connection->retired);
+    connection->retired = NULL;
+    if (UCS_PTR_IS_PTR(request))
+        ucx.ucp_request_free(request);
+}
+
+/* This also ends the sends that are left after a failed trial. */
+static void hang_up(ucp_ep_h endpoint)
+{
+    void *request = endpoint ? start_to_close(endpoint) : NULL;
     if (!UCS_PTR_IS_PTR(request))
         return;
     for (const int64_t deadline = fs_now() + FS_SECOND;
@@ -162,18 +191,18 @@ void fs_ucx_connections_stop(void)
     if (fs_ucx_worker.handle) {
         fs_ucx_intercept_log(true);
         for (int peer = 0; peer < fs_job.size; peer++) {
-            const struct fs_ucx_connection *connection = entries[peer].connection;
-            if (connection && connection->endpoint && reports_failure())
-                hang_up(connection->endpoint);
+            if (connections[peer] && reports_failure()) {
+                hang_up(connections[peer]->retired);
+                hang_up(connections[peer]->endpoint);
+            }
         }
         fs_ucx_worker_close();
         fs_ucx_intercept_log(false);
     }
-    for (int peer = 0; peer < fs_job.size; peer++) {
-        free(entries[peer].connection);
-        free(entries[peer].address);
-    }
-    free(entries);
+    for (int peer = 0; peer < fs_job.size; peer++)
+        free(connections[peer]);
+    free((void *)connections);
+    connections = NULL;
     LIST_INIT(&unproven);
-    entries = NULL;
+    fs_ucx_addresses_forget();
 }

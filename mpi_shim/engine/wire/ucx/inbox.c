@@ -42,11 +42,9 @@ static ucs_status_t arrive(void *unused, const void *header, size_t header_bytes
                            size_t bytes, const ucp_am_recv_param_t *parameters)
 {
     (void)unused;
-    struct fs_ucx_envelope envelope = {.cookie = ~fs_job.cookie};
-    if (header_bytes >= sizeof envelope && !(parameters->recv_attr & UCP_AM_RECV_ATTR_FLAG_RNDV))
-        memcpy(&envelope, header, sizeof envelope);
-    if (!deliver || envelope.cookie != fs_job.cookie || envelope.peer >= fs_job.size ||
-        !fs_ucx_has_address(envelope.peer)) {
+    struct fs_ucx_envelope envelope;
+    if (!deliver || (parameters->recv_attr & UCP_AM_RECV_ATTR_FLAG_RNDV) ||
+        !fs_ucx_read_envelope(header, header_bytes, &envelope)) {
         fs_debug(WIRE, "dropping a message of %zu bytes that is not this job's", bytes);
         return UCS_OK;
     }
@@ -71,13 +69,7 @@ static ucs_status_t arrive(void *unused, const void *header, size_t header_bytes
 void fs_ucx_inbox_open(fs_deliver *handler)
 {
     deliver = handler;
-    const ucp_am_handler_param_t parameters = {.field_mask = UCP_AM_HANDLER_PARAM_FIELD_ID |
-                                                             UCP_AM_HANDLER_PARAM_FIELD_FLAGS |
-                                                             UCP_AM_HANDLER_PARAM_FIELD_CB,
-                                               .id = FS_UCX_ACTIVE_MESSAGE,
-                                               .flags = UCP_AM_FLAG_WHOLE_MSG,
-                                               .cb = arrive};
-    ucx.ucp_worker_set_am_recv_handler(fs_ucx_worker.handle, &parameters);
+    fs_ucx_worker_listen(FS_UCX_ACTIVE_MESSAGE, arrive);
 }
 
 void fs_ucx_inbox_close(void)

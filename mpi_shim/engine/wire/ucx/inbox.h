@@ -4,8 +4,6 @@
 
 #include "mpi_shim/engine/wire/ucx/connection.h"
 
-enum { FS_UCX_ACTIVE_MESSAGE = 0 };
-
 /* Starts to listen, once the worker is open. */
 void fs_ucx_inbox_open(fs_deliver *deliver);
 /* Drops what is held, and whatever still comes. */

@@ -1,4 +1,5 @@
 /* The wire on UCX's active messages: its sending side, and its operations. */
+#include "mpi_shim/engine/wire/ucx/idle.h"
 #include "mpi_shim/engine/wire/ucx/inbox.h"
 #include "mpi_shim/engine/wire/ucx/ports.h"
 #include "mpi_shim/engine/wire/ucx/rma.h"
@@ -39,7 +40,9 @@ static bool progress(void)
     has_advanced |= any;
     if (unsent > 0)
         fs_ucx_connections_check();
-    return fs_ucx_inbox_offer() || any;
+    const bool taken = fs_ucx_inbox_offer();
+    fs_ucx_idle_advance();
+    return any || taken;
 }
 
 static struct fs_ucx_envelope next_envelope(const struct fs_ucx_connection *connection,
@@ -60,6 +63,7 @@ static void on_sent(void *request, ucs_status_t status, void *buffer)
 {
     ucx.ucp_request_free(request);
     unsent--;
+    fs_ucx_connection(((struct fs_buffer *)buffer)->peer)->unsent--;
     end_send(buffer, status);
 }
 
@@ -87,6 +91,7 @@ static void send_buffer(struct fs_buffer *buffer)
         return;
     }
     unsent++;
+    connection->unsent++;
 }
 
 /* The head follows the envelope in the active message's header. UCX refuses if the socket is full,
@@ -129,7 +134,10 @@ static bool arm(void)
            !(fs_ucx_worker.adapters && progress());
 }
 
-static bool has_backlog(void) { return unsent > 0 || fs_ucx_inbox_is_busy(); }
+static bool has_backlog(void)
+{
+    return unsent > 0 || fs_ucx_inbox_is_busy() || fs_ucx_idle_has_unsent();
+}
 
 static void expect_hangups(void) { fs_ucx_phase = FS_UCX_CLOSING; }
 
@@ -147,6 +155,7 @@ const struct fs_wire fs_ucx_wire = {.name = "ucx",
                                     .send = send_buffer,
                                     .send_with_tail = send_with_tail,
                                     .expect_peers = fs_ucx_ports_open,
+                                    .share_addresses = fs_ucx_share_addresses,
                                     .descriptor = descriptor,
                                     .arm = arm,
                                     .has_backlog = has_backlog,

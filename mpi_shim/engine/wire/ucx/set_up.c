@@ -4,6 +4,7 @@
 
 #include "mpi_shim/engine/wire/probe.h"
 #include "mpi_shim/engine/wire/ucx/connection.h"
+#include "mpi_shim/engine/wire/ucx/idle.h"
 #include "mpi_shim/engine/wire/ucx/interfaces.h"
 #include "mpi_shim/engine/wire/ucx/ports.h"
 #include "mpi_shim/engine/wire/ucx/rma.h"
@@ -33,7 +34,10 @@ static bool open_worker(struct fs_ucx_plan plan)
 {
     fs_ucx_forget_failure();
     fs_ucx_connections_start(plan.network);
-    return fs_ucx_worker_open(plan);
+    if (!fs_ucx_worker_open(plan))
+        return false;
+    fs_ucx_idle_start();
+    return true;
 }
 
 /* Collective. Returns what each member gave, all padded with zeros to `*bytes`. */
@@ -72,7 +76,7 @@ void fs_ucx_join(MPI_Comm comm, void (*lock)(void), void (*unlock)(void))
     }
     bool lacks_any = false;
     for (int rank = 0; rank < size; rank++)
-        lacks_any |= !fs_ucx_has_address(peers[rank]);
+        lacks_any |= !fs_ucx_address(peers[rank]);
     unlock();
     if (largest(comm, lacks_any)) {
         char *all = gather_addresses(comm, &bytes);
@@ -122,9 +126,7 @@ static const char *attempt(struct fs_ucx_plan plan)
     open_ports_to_the_job();
     int bytes;
     char *all = gather_addresses(fs_job.comm, &bytes);
-    for (int peer = 0; peer < fs_job.size; peer++)
-        fs_ucx_add_address(peer, all + (size_t)peer * bytes, bytes);
-    free(all);
+    fs_ucx_set_addresses(all, bytes);
 
     fs_ucx_intercept_log(true);
     const struct fs_probe probe = fs_wire_probe(&fs_ucx_wire, fs_ucx_failure);

@@ -111,6 +111,11 @@ static void configure(ucp_config_t *config, struct fs_ucx_plan plan)
         prefer(config, "", "ZCOPY_THRESH", "inf");
     /* Connecting to a host that is silent must not block. */
     prefer(config, "TCP_", "CONN_NB", "y");
+    /* A socket that is bound before it connects takes one of the host's 28,000 ports for itself. */
+    prefer(config, "TCP_", "EP_BIND_SRC_ADDR", "no");
+    /* A notice of idle.c must not overtake a message. */
+    if (plan.network == FS_TCP)
+        ucx.ucp_config_modify(config, "MAX_EAGER_RAILS", "1");
 
     /* A cache of registrations would keep a freed window's key alive, and needs hooks in the
      * program's memory calls. */
@@ -235,4 +240,15 @@ void fs_ucx_worker_close(void)
         ucx.ucp_cleanup(worker.context);
     fs_ucx_ports_forget();
     fs_ucx_worker = (struct fs_ucx_worker){0};
+}
+
+void fs_ucx_worker_listen(enum fs_ucx_handler id, ucp_am_recv_callback_t handler)
+{
+    const ucp_am_handler_param_t parameters = {.field_mask = UCP_AM_HANDLER_PARAM_FIELD_ID |
+                                                             UCP_AM_HANDLER_PARAM_FIELD_FLAGS |
+                                                             UCP_AM_HANDLER_PARAM_FIELD_CB,
+                                               .id = id,
+                                               .flags = UCP_AM_FLAG_WHOLE_MSG,
+                                               .cb = handler};
+    ucx.ucp_worker_set_am_recv_handler(fs_ucx_worker.handle, &parameters);
 }

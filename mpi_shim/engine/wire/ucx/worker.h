@@ -43,4 +43,7 @@ extern struct fs_ucx_worker {
 bool fs_ucx_worker_open(struct fs_ucx_plan plan);
 void fs_ucx_worker_close(void);
 
+enum fs_ucx_handler { FS_UCX_ACTIVE_MESSAGE, FS_UCX_NOTICE };
+void fs_ucx_worker_listen(enum fs_ucx_handler id, ucp_am_recv_callback_t handler);
+
 #endif
