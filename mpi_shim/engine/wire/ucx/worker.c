@@ -122,8 +122,13 @@ static void configure(ucp_config_t *config, struct fs_ucx_plan plan)
     ucx.ucp_config_modify(config, "RCACHE_ENABLE", "n");
     if (fs_ucx_version() < FIRST_WITH_PREFIXES)
         ucx.ucp_config_modify(config, "REG_METHODS", "direct");
+    /* UCX stops watching an interface that has no endpoint. An arrival there wakes the thread only
+     * once, which may not be enough for a new connection. Adapters have too many interfaces to
+     * watch them all, and are polled once more after arming. */
     if (plan.network == FS_ADAPTERS)
         configure_adapters(config);
+    else
+        ucx.ucp_config_modify(config, "ADAPTIVE_PROGRESS", "n");
 }
 
 static bool succeeds(ucs_status_t status, const char *what)
