@@ -32,8 +32,8 @@ farside_info_SOURCES = %D%/info.c %D%/helper.c
 farside_info_LDADD = $(INFO_IMPORTS) mpi_shim/libcore.la
 farside_info_LDFLAGS = $(ONLY_NEEDED)
 farside-info.imports.o: $(farside_info_OBJECTS) mpi_shim/libcore.la
-farside_check_SOURCES = %D%/check/backend.c %D%/check/library.c %D%/check/main.c \
-	%D%/check/verdict.c %D%/helper.c
+farside_check_SOURCES = %D%/check/backend.c %D%/check/figures.c %D%/check/library.c \
+	%D%/check/main.c %D%/check/summary.c %D%/check/verdict.c %D%/helper.c
 farside_check_LDADD = $(CHECK_IMPORTS) mpi_shim/libcore.la
 farside_check_LDFLAGS = $(ONLY_NEEDED)
 farside-check.imports.o: $(farside_check_OBJECTS) mpi_shim/libcore.la

@@ -21,21 +21,23 @@ bool helper_asks_for_help(const char *word)
 }
 
 /* MPICH goes on for many lines, of which the release and the device matter. */
-static void print_library(void)
+void helper_print_versions(FILE *stream)
 {
+    fprintf(stream, "%s\n", PACKAGE_STRING);
     char text[MPI_MAX_LIBRARY_VERSION_STRING];
     int length, major, minor;
     MPI_Get_library_version(text, &length);
     MPI_Get_version(&major, &minor);
     for (char *tab = text; (tab = strchr(tab, '\t'));)
         *tab = ' ';
-    printf("MPI library: %.*s", (int)strcspn(text, ",\n"), text);
+    fprintf(stream, "MPI library: %.*s", (int)strcspn(text, ",\n"), text);
     char device[64];
     const char *label = strstr(text, "Device:");
     if (label && sscanf(label, "Device: %63s", device) == 1)
-        printf(", %s", device);
-    printf(" (MPI %d.%d)\n", major, minor);
-    printf("loaded from: %s (ABI: %s)\n", fs_mpi_require().path, fs_abi_name[FS_BUILT_ABI]);
+        fprintf(stream, ", %s", device);
+    fprintf(stream, " (MPI %d.%d)\n", major, minor);
+    fprintf(stream, "loaded from: %s (ABI: %s)\n", fs_mpi_require().path,
+            fs_abi_name[FS_BUILT_ABI]);
 }
 
 /* Under another library's launcher each process is a job by itself, which would pass any check. */
@@ -69,10 +71,8 @@ int helper_start(void)
     /* If the job is ended from outside, every finished line has got out. */
     static char buffer[BUFSIZ];
     setvbuf(stdout, buffer, _IOLBF, sizeof buffer);
-    if (rank == 0) {
-        puts(PACKAGE_STRING);
-        print_library();
-    }
+    if (rank == 0)
+        helper_print_versions(stdout);
     refuse_other_launcher();
     return rank;
 }

@@ -4,6 +4,7 @@
 #define FARSIDE_TOOLS_HELPER_H
 
 #include <stdbool.h>
+#include <stdio.h>
 
 enum { EXIT_USAGE = 2 };
 
@@ -12,5 +13,7 @@ bool helper_asks_for_help(const char *word);
 /* Starts MPI, and prints Farside's release and the MPI library's. Returns the world rank, or
  * exits if the launcher is not that library's. */
 int helper_start(void);
+/* Farside's and the MPI library's. */
+void helper_print_versions(FILE *stream);
 
 #endif

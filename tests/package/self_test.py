@@ -29,6 +29,13 @@ class Sabotaged(Job):
         return ["env", f"LD_PRELOAD={':'.join(paths)}"]
 
 
+def summary(*lines: str) -> str:
+    """The block that ends the output has lines that begin like these, in this order."""
+    figures = [rf"  {row}(?: +\d+\.\d+){{3}}$" for row in ("8 B, in us", "1 MiB, in MB/s")]
+    wanted = ["-+ summary", "MPI library: ", *lines, *figures, "verdict: engine is right"]
+    return "".join(f".*^{line}" for line in wanted) + r"\n-+ end of the summary -+\n\Z"
+
+
 def sound(ranks: int, place: Place, words: list[str], expect: str, setup: Setup) -> None:
     Job(setup.farside, ranks, place, ["check", *words], expect=expect).run(setup)
 
@@ -64,13 +71,18 @@ def refuses_the_shim(setup: Setup) -> None:
 def tests() -> Iterator[Test]:
     both = ENGINE_RIGHT + r"^native: right$.*^plain MPI: "
     no_thread = Place("no-thread", {**MESSAGES.env, "FARSIDE_PROGRESS": "none"})
+    woken, carried = "  the thread wakes while its rank is busy: yes", "  1 MiB went by RDMA: put"
+    unwoken = summary("  the thread wakes while its rank is busy: there is no thread")
+    network = ["job: 2 ranks on 2 nodes of 2 hosts", "wire: ucx over tcp", "wire's library: UCX 1"]
+    over_ucx = summary(*network, "RDMA adapters of rank 1: ", woken, f"{carried} no, get no")
+    emulated = summary("RDMA: emulated", f"{carried} yes, get yes")
     for ranks, place, words, expect in [
         (1, SHARED, [], both),
         (3, MIXED, [], both),
-        (2, no_thread, [" Engine"], r"(?s)\A(?!.*native).*^engine: right$"),
-        (2, TWO_HOSTS.on_ucx(), ["engine"], r"(?s)of 2 hosts.*wire: ucx over tcp.*^engine: right$"),
-        (2, TWO_HOSTS.on_mpi(), ["engine"], r"(?s)of 2 hosts.*wire: mpi .*^engine: right$"),
-        (2, MESSAGES.by_rdma(), ["engine"], r"(?s)\d+ of the transfers went by RDMA.*: right$"),
+        (2, no_thread, [" Engine"], r"(?s)\A(?!.*native).*^engine: right$" + unwoken),
+        (2, TWO_HOSTS.on_ucx(), ["engine"], ENGINE_RIGHT + over_ucx),
+        (2, TWO_HOSTS.on_mpi(), ["engine"], ENGINE_RIGHT + summary("wire: mpi ", woken)),
+        (2, MESSAGES.by_rdma(), ["engine"], r"(?s)\d+ of the transfers went by RDMA" + emulated),
     ]:
         yield Test(f"check {place.name} x{ranks}", partial(sound, ranks, place, words, expect))
     for fault in NATIVE_FAULTS:

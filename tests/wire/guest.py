@@ -48,7 +48,8 @@ def long_runs() -> Iterator[Job]:
     few = {"TEST_OPERATIONS": "3000"}
     yield running("random program", "random_program", 4, ADAPTER).given(**few)
     yield Job("tests/shim/model", 4, ADAPTER, env=few, shim=True)
-    yield Job("install/bin/farside", 2, ADAPTER, ["check", "engine"], expect="went by RDMA")
+    carried = r"(?s)^RDMA: by the adapter.*rank 1: rxe0.* busy: yes.*RDMA: put yes, get yes$"
+    yield Job("install/bin/farside", 2, ADAPTER, ["check", "engine"], expect=carried)
 
 
 def tests() -> Iterator[Test]:

@@ -43,17 +43,6 @@ static const struct fs_runtime *runtime;
 static struct fs_window *window;
 static double *exposed, local[ELEMENTS];
 
-/* Serves other ranks meanwhile, since there may be no thread to do it. */
-static void barrier(void)
-{
-    MPI_Request request;
-    runtime->backend.flush(FS_ALL_PEERS);
-    MPI_Ibarrier(MPI_COMM_WORLD, &request);
-    runtime->await_request(&request, MPI_STATUS_IGNORE,
-                           fs_waiting_in("MPI_Ibarrier", FS_WAIT_BARRIER, -1));
-    runtime->backend.flush(FS_ALL_PEERS);
-}
-
 static void issue(struct fs_transfer transfer, const struct patch *patch)
 {
     const int word = sizeof(double);
@@ -90,7 +79,7 @@ static void shift(const struct trial *trial, int distance)
     const int target = (window->rank + distance) % window->size;
     const int origin = (window->rank + window->size - distance) % window->size;
     samples_fill(exposed, local, ELEMENTS, window->rank);
-    barrier();
+    trials_barrier(runtime);
     issue((struct fs_transfer){.action = trial->action,
                                .op = ops[trial->action],
                                .element = trial->action == FS_ACCUMULATE ? FS_DOUBLE : FS_OPAQUE,
@@ -101,7 +90,7 @@ static void shift(const struct trial *trial, int distance)
     /* A get's data must be there once it has completed locally. */
     if (trial->action == FS_GET)
         verify(trial, target);
-    barrier();
+    trials_barrier(runtime);
     if (trial->action != FS_GET)
         verify(trial, origin);
 }
@@ -112,7 +101,7 @@ static void contend(enum fs_action action)
     const int64_t one = 1, total = (int64_t)DRAWS * window->size;
     int64_t *counter = (int64_t *)window->base, fetched = 0, sum = 0;
     *counter = 0;
-    barrier();
+    trials_barrier(runtime);
     for (int i = 0; i < DRAWS; i++) {
         issue((struct fs_transfer){.action = action,
                                    .op = FS_SUM,
@@ -123,7 +112,7 @@ static void contend(enum fs_action action)
               &WORD);
         sum += fetched;
     }
-    barrier();
+    trials_barrier(runtime);
     MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_INT64_T, MPI_SUM, MPI_COMM_WORLD);
     if (window->rank == 0 && *counter != total)
         verdict_fault("the total is %lld, not %lld", (long long)*counter, (long long)total);

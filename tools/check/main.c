@@ -1,4 +1,5 @@
 /* `farside check`. The engine goes first, so that its verdict stands whatever the library does. */
+#include "tools/check/summary.h"
 #include "tools/check/trials.h"
 #include "tools/check/verdict.h"
 #include "tools/helper.h"
@@ -15,6 +16,7 @@ static const char usage[] =
     "Tests whether each back end, or the one named, gives right answers on these ranks. After the\n"
     "native back end come plain MPI calls that some libraries get wrong and that it avoids.\n"
     "A step that outlasts the timeout (20 seconds) counts as a hang.\n"
+    "The output ends with a summary of the network and its speed, to paste into a report.\n"
     "\n"
     "Exit status: 0 if the back ends are right, 1 if the engine is not, 3 if only native is not.\n";
 
@@ -84,6 +86,10 @@ static int check_backend(const char *name, int status, int rank)
     if (rank == 0)
         print_path(runtime);
     try_backend(runtime);
+    if (!runtime->is_native) {
+        summary_add("%s", runtime->choices);
+        note_figures(runtime);
+    }
     runtime->close();
     return verdict_end("right", "FAILED") ? 0 : status;
 }
@@ -112,6 +118,8 @@ int main(int argc, char **argv)
             verdict_end("right", "faulty; libarmci avoids these calls, and the shim replaces them");
         }
     }
+    if (rank == 0)
+        summary_print();
     MPI_Finalize();
     return status;
 }

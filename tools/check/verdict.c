@@ -2,6 +2,7 @@
 #include "tools/check/verdict.h"
 
 #include "mpi_shim/runtime/clock.h"
+#include "tools/check/summary.h"
 
 #include <limits.h>
 #include <signal.h>
@@ -135,6 +136,7 @@ bool verdict_end(const char *if_right, const char *if_wrong)
     handle_signals(SIG_DFL);
     if (rank == 0)
         printf("%s: %s\n", subject, wrong_steps ? if_wrong : if_right);
+    summary_add("verdict: %s is %s\n", subject, wrong_steps ? if_wrong : if_right);
     subject = NULL;
     return wrong_steps == 0;
 }

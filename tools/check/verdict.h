@@ -19,7 +19,7 @@ void verdict_step(const char *name);
 void verdict_fault(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Collective: prints the lowest rank's note, if there is any. */
 void verdict_agree(void);
-/* Prints the verdict on the subject. True if every step was right. */
+/* Prints the verdict on the subject, and adds it to the summary. True if every step was right. */
 bool verdict_end(const char *if_right, const char *if_wrong);
 
 #endif
