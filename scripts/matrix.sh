@@ -11,12 +11,20 @@ environment() {
 
 fetch_libraries() {
     environment mpich mpich=5 mpi4py && environment openmpi openmpi=5 mpi4py &&
-        environment mvapich mvapich && environment impi impi_rt && environment nwchem nwchem
+        environment mvapich mvapich && environment impi impi_rt && environment nwchem nwchem &&
+        fetch_ucx
+}
+
+# The oldest that Farside supports would bring all of CUDA, and runs on Debian's libraries as well.
+fetch_ucx() {
+    environment ucx-oldest --no-deps ucx=1.13 && environment ucx-1.18 ucx=1.18 &&
+        environment ucx-newest ucx
 }
 
 build_for_every_abi() {
     MPICH_CC=${MPICH_CC:-gcc} build build/matrix/build CC=mpicc.mpich --enable-werror \
-        --with-other-mpis="mpicc.openmpi,$matrix/mpich/bin/mpicc_abi"
+        --with-other-mpis="mpicc.openmpi,$matrix/mpich/bin/mpicc_abi" &&
+        make -s -C "$matrix/build" -j "$(nproc)" tests
 }
 
 # Debian cannot install MPI for two architectures, so apt gets a state of its own, and only downloads.

@@ -1,7 +1,7 @@
 """Hosts with awkward networks or wrong settings, and peers that go away."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from armci.script import Script, in_any_order, running, script
@@ -17,12 +17,24 @@ LIBRARY_WINDOWS = {"OMPI_MCA_osc": "pt2pt"}
 WIRE_LOG = {"FARSIDE_LOG_LEVEL": "debug", "FARSIDE_LOG_SUBSYSTEMS": "wire"}
 HERE = Path(__file__).resolve().parent
 # Gives the hosts a second link, net1.
-SECOND_LINK = """[ $(hostname) = hostb ] || {
+SECOND_LINK = """if [ $(hostname) = hosta ]; then
     on_b="nsenter -t $HOST_B_PID -n"
-    ip link add net1 up type veth peer name net1 netns $HOST_B_PID && $on_b ip link set net1 up &&
+    ip link add net1 type veth peer name net1 netns $HOST_B_PID && $on_b ip link set net1 up &&
     ip addr add 10.78.0.1/24 dev net1 && $on_b ip addr add 10.78.0.2/24 dev net1 &&
-    for on in "" "$on_b"; do until $on ip link show net1 | grep -q 'state UP'; do sleep 0.02; done
-    done; }"""
+    ip link set net1 up; fi &&
+    until ip link show net1 2>&1 | grep -q 'state UP'; do sleep 0.02; done"""
+
+
+@dataclass(frozen=True)
+class Rewired(Script):
+    """TEST_REWIRE runs before MPI starts, since newer releases of UCX read the routes only once."""
+
+    def preloads(self, setup: Setup) -> list[str]:
+        return ["sh", "-c", 'eval "$TEST_REWIRE" && exec "$@"', "-", *super().preloads(setup)]
+
+
+def rewired(job: Script, command: str) -> Script:
+    return Rewired(**vars(job)).given(TEST_REWIRE=command)
 
 
 def dead_end(name: str, address: str) -> str:
@@ -71,7 +83,7 @@ def other_networks() -> Iterator[Script]:
     job = replace(job, expect=in_any_order("warning: using ucx over tcp/net0, [^\n]*no adapter"))
     yield replace(job, forbid="FAILED|ignoring")
 
-    job = after("ucx.conf", f"{SECOND_LINK} && echo UCX_TLS UCX_NET_DEVICES")
+    job = rewired(after("ucx.conf", "echo UCX_TLS UCX_NET_DEVICES"), SECOND_LINK)
     job = job.given(FARSIDE_VERBOSE="1", HOME=str(HERE))
     yield replace(job, expect=in_any_order(r"wire: ucx over tcp/net1 \("), forbid="FAILED|warning")
 
@@ -99,10 +111,9 @@ def outages() -> Iterator[Test]:
 
 def ports() -> Iterator[Job]:
     yield Job("tests/wire/ports", 2, HOSTS, label="admit the job's hosts, from the first window")
-    only_ipv6 = "echo UCX_TCP_AF_PRIO=inet6"
     own = "fd00:77::$([ $(hostname) = hosta ] && echo 1 || echo 2)/64"
-    job = after("IPv6", f"ip addr add {own} dev net0 nodad && {only_ipv6}", "traffic")
-    job = job.given(FARSIDE_VERBOSE="1")
+    job = after("IPv6", "echo UCX_TCP_AF_PRIO=inet6", "traffic")
+    job = rewired(job, f"ip addr add {own} dev net0 nodad").given(FARSIDE_VERBOSE="1")
     yield replace(job, expect=in_any_order("to the job's hosts alone"), forbid="FAILED|warning")
 
 
