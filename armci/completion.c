@@ -100,12 +100,7 @@ void PARMCI_AllFence(void)
 }
 FS_PROFILED(ARMCI_AllFence);
 
-void PARMCI_Barrier(void)
-{
-    struct fs_group *world = fs_world("ARMCI_Barrier");
-    fs_armci.runtime->backend.flush(FS_ALL_PEERS);
-    fs_group_barrier("ARMCI_Barrier", world);
-}
+void PARMCI_Barrier(void) { fs_group_barrier("ARMCI_Barrier", fs_world("ARMCI_Barrier")); }
 FS_PROFILED(ARMCI_Barrier);
 
 void ARMCIX_Progress(void)

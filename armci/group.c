@@ -194,6 +194,8 @@ struct fs_group *fs_world(const char *call)
 void fs_group_barrier(const char *call, struct fs_group *group)
 {
     struct fs_collective barrier = {.comm = fs_group_comm(group)};
+    /* Global Arrays fences only for the members, even after it has written to other ranks. */
+    fs_armci.runtime->backend.flush(FS_ALL_PEERS);
     fs_tend_memory();
     fs_synchronize();
     atomic_thread_fence(memory_order_seq_cst);

@@ -37,7 +37,7 @@ int fs_group_rank_of(const struct fs_group *group, int proc);
 struct fs_group *fs_member_of(const char *call, const ARMCI_Group *group);
 struct fs_group *fs_world(const char *call);
 
-/* A barrier that also orders the caller's loads and stores. */
+/* A barrier that first completes all the caller's transfers, and orders its loads and stores. */
 void fs_group_barrier(const char *call, struct fs_group *group);
 
 #endif

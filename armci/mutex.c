@@ -274,7 +274,6 @@ static int destroy(const char *call, armcix_mutex_hdl_t set)
     fs_check_running(call);
     if (!set)
         fs_die("%s: there are no mutexes to destroy", call);
-    fs_armci.runtime->backend.flush(FS_ALL_PEERS);
     fs_group_barrier(call, set->group);
     fs_deallocate(set->window);
     fs_group_discard(set->group);

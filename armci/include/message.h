@@ -29,7 +29,7 @@ void armci_msg_snd(int tag, void *buffer, int bytes, int to);
 void armci_msg_rcv(int tag, void *buffer, int capacity, int *received, int from);
 int armci_msg_rcvany(int tag, void *buffer, int capacity, int *received);
 
-/* Barriers also order the owner's loads and stores. They do not fence. */
+/* A barrier begins with ARMCI_AllFence, and also orders the owner's loads and stores. */
 void armci_msg_barrier(void);
 void parmci_msg_barrier(void);
 void armci_msg_group_barrier(ARMCI_Group *group);

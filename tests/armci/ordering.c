@@ -106,6 +106,26 @@ void barriers_publish_stores(void)
     blocks_free(blocks);
 }
 
+/* Global Arrays copies from a group's array to a wider one with puts, fences for the members alone,
+ * and a barrier of the group. Here each rank is such a group, so every target is outside it. */
+void barriers_complete_transfers(void)
+{
+    void **blocks = blocks_new(sizeof(long));
+    ARMCI_Group alone;
+    ARMCI_Group_create(1, &(int){test_rank}, &alone);
+    for (long round = 1; round <= ROUNDS; round++) {
+        ARMCI_PutValueLong(round, blocks[rank_at(1)], rank_at(1));
+        round % 2 ? armci_msg_group_barrier(&alone) : armci_msg_barrier();
+        MPI_Barrier(MPI_COMM_WORLD);
+        ARMCI_Access_begin(blocks[test_rank]);
+        EXPECT_EQ(*MINE(long, blocks), round);
+        ARMCI_Access_end(blocks[test_rank]);
+        MPI_Barrier(MPI_COMM_WORLD);
+    }
+    ARMCI_Group_free(&alone);
+    blocks_free(blocks);
+}
+
 void notifications(void)
 {
     void **blocks = blocks_new(ROUNDS * sizeof buffer);

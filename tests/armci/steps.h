@@ -24,7 +24,8 @@
     /* atomics.c */ X(single_values) X(rmw_operations) X(tickets_are_unique) \
     X(swaps_lose_nothing) X(contended_accumulates) X(rmw_against_accumulate) \
     /* ordering.c */ X(blocking_calls_keep_order) X(fences_complete_remotely) \
-    X(barriers_publish_stores) X(notifications) X(flags_after_barrier) \
+    X(barriers_publish_stores) X(barriers_complete_transfers) X(notifications) \
+    X(flags_after_barrier) \
     /* handles.c */ X(idle_handles) X(one_handle_many_targets) X(ten_thousand_pending) \
     X(dropped_handles) X(a_put_behind_a_get) \
     /* mutexes.c */ X(mutexes_exclude) X(mutexes_are_independent) X(mutexes_are_fair) \
