@@ -180,7 +180,8 @@ def many_call_sites(setup: Setup) -> None:
     with scratch() as folder:
         expect(given(job, FARSIDE_PROFILE=folder).run(setup), "call sites, of 2048$")
         require((folder / "rank-0.profile").stat().st_size < 3 << 19, "the file is too large")
-    expect(given(job, TEST_FAR=1).run(setup), r"call sites, of \d$", " 4096 .* library_sync")
+    expect(given(job, TEST_ROUTE=1).run(setup), r"call sites, of \d$", " 4096 .* library_sync")
+    expect(given(job, TEST_ROUTE=2).run(setup), r"call sites, of \d$", " 8192 .* near_caller")
 
 
 def unwritable_folder(setup: Setup) -> None:

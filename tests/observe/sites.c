@@ -1,8 +1,11 @@
-/* Comes to one barrier through thousands of chains of callers. With TEST_FAR it does so through a
- * function that is far from the barrier, as a large program is from its static Global Arrays. */
+/* Comes to one barrier through thousands of chains of callers. With TEST_ROUTE it does so through a
+ * library that is linked statically: one that is far from its caller, or one with Global Arrays'
+ * names that is next to it. */
 #include "tests/harness/harness.h"
 
 #include <mpi.h>
+
+enum { DIRECT, FAR, NAMED };
 
 /* The linker puts these sections in the order of their names. */
 #define AT(place) __attribute__((noinline, section(".text.sorted." #place)))
@@ -23,16 +26,32 @@ AT(3) static void far_caller(void)
     steps++;
 }
 
-AT(1) static void branch(int depth, int is_far) /* NOLINT(misc-no-recursion) */
+/* Two barriers in one call, as in GA_Destroy. */
+AT(1) static void pnga_destroy(void)
 {
-    if (depth == 0 && is_far) {
-        far_caller();
-    } else if (depth == 0) {
-        MPI_Barrier(MPI_COMM_WORLD);
-    } else {
-        branch(depth - 1, is_far);
+    library_sync();
+    library_sync();
+    steps++;
+}
+
+AT(1) static void near_caller(void)
+{
+    pnga_destroy();
+    steps++;
+}
+
+AT(1) static void branch(int depth, int route) /* NOLINT(misc-no-recursion) */
+{
+    if (depth > 0) {
+        branch(depth - 1, route);
         steps++;
-        branch(depth - 1, is_far);
+        branch(depth - 1, route);
+    } else if (route == DIRECT) {
+        MPI_Barrier(MPI_COMM_WORLD);
+    } else if (route == FAR) {
+        far_caller();
+    } else {
+        near_caller();
     }
     steps += 2;
 }
@@ -41,7 +60,7 @@ int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
     test_begin();
-    branch(12, (int)test_setting("TEST_FAR", 0));
+    branch(12, (int)test_setting("TEST_ROUTE", DIRECT));
     test_end();
     MPI_Finalize();
     return 0;

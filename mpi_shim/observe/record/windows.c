@@ -1,6 +1,7 @@
 /* Finds rows by their identities. */
 #include "mpi_shim/observe/record/windows.h"
 
+#include "mpi_shim/observe/record/caller.h"
 #include "mpi_shim/observe/record/figures.h"
 #include "mpi_shim/observe/record/site.h"
 #include "mpi_shim/window.h"
@@ -76,29 +77,13 @@ int fs_window_row_named(int row, const char *name)
     return named;
 }
 
-/* A large program comes to one call through thousands of chains of callers, and the call then takes
- * several ways through a library. This keeps the innermost frame, the first that is far from it,
- * and the one before that, which is the library's entry. */
-static void shorten(struct fs_site *site)
-{
-    uint32_t *frames = site->frames;
-    for (int far = 1; far < FS_SITE_FRAMES && frames[far]; far++) {
-        if (fs_is_far_frame(site, far)) {
-            const uint32_t kept[FS_SITE_FRAMES] = {frames[0], frames[far > 1 ? far - 1 : far],
-                                                   far > 1 ? frames[far] : 0};
-            memcpy(frames, kept, sizeof kept);
-            return;
-        }
-    }
-}
-
 /* The last row that call sites may have is for all that find no room, and has no site. */
 int fs_call_site_row(void)
 {
     struct fs_window_identity identity = {.size = FS_CALL_SITE};
     fs_site_capture(&identity.site);
-    shorten(&identity.site);
     pthread_mutex_lock(&fs_figures.lock);
+    fs_reduce_to_caller(&identity.site);
     int row = find_row(&identity);
     if (row == FS_OTHER_WINDOWS && site_rows >= FS_MOST_CALL_SITES - 1) {
         identity.site = (struct fs_site){0};
@@ -119,6 +104,7 @@ void fs_window_rows_free(void)
     tdestroy(by_identity, keep);
     by_identity = NULL;
     site_rows = 0;
+    fs_callers_free();
 }
 
 static int compare_numbers(const void *a, const void *b)

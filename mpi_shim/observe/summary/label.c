@@ -2,11 +2,11 @@
  * symbols. Otherwise they stay offsets. */
 #include "mpi_shim/observe/summary/label.h"
 
+#include "mpi_shim/observe/format/symbols.h"
 #include "mpi_shim/runtime/report.h"
 #include "mpi_shim/runtime/text.h"
 
 #include <fcntl.h>
-#include <link.h>
 #include <spawn.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -56,21 +56,6 @@ static FILE *start_addr2line(char **arguments, pid_t *child)
     if (!output)
         close(ends[0]);
     return output;
-}
-
-static bool has_symbol_table(const char *path)
-{
-    ElfW(Ehdr) header;
-    ElfW(Shdr) section = {0};
-    const int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return false;
-    bool readable = pread(file, &header, sizeof header, 0) == sizeof header;
-    for (int i = 0; readable && i < header.e_shnum && section.sh_type != SHT_SYMTAB; i++)
-        readable = pread(file, &section, sizeof section,
-                         (off_t)(header.e_shoff + i * sizeof section)) == sizeof section;
-    close(file);
-    return section.sh_type == SHT_SYMTAB;
 }
 
 /* It prints a line with the function and one with "FILE:LINE", with "?" for what it cannot tell. */
@@ -125,7 +110,7 @@ static void look_up(const struct fs_window_identity *const *identities, int coun
                        : NULL;
     if (output) {
         /* In a stripped file it names the nearest exported function, however far off that is. */
-        const bool is_stripped = !has_symbol_table(first->module);
+        const bool is_stripped = !fs_has_symbol_table(first->module);
         for (int i = 0; i < asked; i++) {
             read_source(output, requests[i].source);
             if (is_stripped && !*requests[i].source->line)
@@ -136,17 +121,6 @@ static void look_up(const struct fs_window_identity *const *identities, int coun
     }
     free(requests);
     free(arguments);
-}
-
-/* Of a communication library that is linked into the program. */
-static bool is_library_function(const char *name)
-{
-    static const char *const prefixes[] = {"MPI_", "PMPI_", "ARMCI_", "ARMCIX_", "PARMCI_",
-                                           "GA_",  "NGA_",  "pnga_",  "wnga_",   "_gfortran_caf_"};
-    for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
-        if (strncasecmp(name, prefixes[i], strlen(prefixes[i])) == 0)
-            return true;
-    return false;
 }
 
 /* With no symbols there is no telling the program's frames from a library's. Those that other sites
@@ -171,7 +145,7 @@ static int program_frame(const struct fs_site *site, const struct sources *sourc
 {
     int frame = 0;
     for (int i = 0; i + 1 < depth_of(site); i++)
-        if (is_library_function(sources->frames[i].function))
+        if (fs_is_library_function(sources->frames[i].function))
             frame = i + 1;
     return frame;
 }
