@@ -111,7 +111,7 @@ def large_job(setup: Setup) -> None:
         result = report(setup, folder, "--html", folder / "page")
         page, size = Page(folder / "page"), (folder / "page").stat().st_size
     expect(first_screen(result), f"^Rank {slow} is the slowest", f"peers.*\n.* 8.0% +rank {hot}$")
-    expect(result, f"^- Rank {hot} is the target", r"(?s)net path .*the\s+time\s+is\s+latency")
+    expect(result, f"^- Rank {hot} is the target", r"(?s)between hosts .*the\s+time\s+is\s+latency")
     require(len(result.output.splitlines()) < 40 and size < 1 << 20, f"{size} bytes\n{result}")
     require(any(title.startswith(f"rank {slow}\n") for title in page.titles), "no slow rank")
     cells = [re.match(r"\S+ to (\d+)-(\d+): (\d+) calls", title) for title in page.titles]

@@ -43,10 +43,12 @@ def cache(setup: Setup) -> None:
     rows += [puts("same", 0, (0, 512)), puts("kept", 0, (50, 1 << 20))]
     text, page = shown(setup, 2, lambda _: Details(rows=rows))
     expect(text, r'cache saved most on, of 2\n +100 +2.0 MiB +"kept"\n +0 +1.0 KiB +"same"\n\n')
-    expect(page, "kept&#34;<td>100<td>2.0 MiB$", "same&#34;<td>0<td>1.0 KiB$", "windows<td>100<")
+    expect(page, "(?s)kept&#34;<td>100<td>2.0 MiB$.*>1 small row<.*same&#34;<td>0<td>1.0 KiB$")
     for output in (text, page):
         expect(output, "The cache had 100 hits, and saved as many round trips and 2.0 MiB")
-    expect(shown(setup, 2, lambda _: Details(rows=rows[:-1]))[0], r"^The cache saved 1.0 KiB\.")
+    for output in shown(setup, 2, lambda _: Details(rows=rows[:-1])):
+        expect(output, r"The cache saved 1.0 KiB\.", '^ +1.0 KiB +"same"$|same&#34;<td>1.0 KiB$')
+        forbid(output, "hits")
 
 
 def call_sites(setup: Setup) -> None:

@@ -99,6 +99,18 @@ static const char *setting_for(const struct fs_summary *summary, const char *pat
                  "do not.";
 }
 
+/* A path's name means nothing to one who has not read the manual. */
+static const char *path_in_words(const struct fs_summary *summary, const char *path)
+{
+    if (strcmp(path, "shared") == 0)
+        return "through shared memory";
+    if (strcmp(path, "cross") == 0)
+        return "to the private memory of ranks on the same host";
+    if (strcmp(path, "native") == 0)
+        return "through the MPI library";
+    return summary->hosts > 1 ? "between hosts" : "by messages";
+}
+
 static const char *source_change_for(const char *path, double bytes_each)
 {
     if (strcmp(path, "cross") == 0)
@@ -131,12 +143,13 @@ static void on_transfers(const struct fs_summary *summary, struct advice *advice
         fs_percent(summary, summary->operations[FS_COST_GET][path].sum.seconds) >= LEAST_PERCENT;
     const double percent = fs_percent(summary, all.seconds);
     offer(advice, percent,
-          "Transfers on the %s path take %.0f%% of the time, at %s and %.1f us each. Most is in "
+          "Transfers %s take %.0f%% of the time, at %s and %.1f us each. Most is in "
           "%ss, above all on %s. %s%s In the source, %s.",
-          name, percent, fs_bytes_text(all.bytes / all.count).chars, 1e6 * all.seconds / all.count,
-          fs_cost_names[costliest], window_with_most(summary, costliest),
-          would_cache ? "Try FARSIDE_CACHE=barrier, which keeps what a node has fetched until the "
-                        "next synchronisation. "
+          path_in_words(summary, name), percent, fs_bytes_text(all.bytes / all.count).chars,
+          1e6 * all.seconds / all.count, fs_cost_names[costliest],
+          window_with_most(summary, costliest),
+          would_cache ? "Try FARSIDE_CACHE=barrier, which keeps what a host has fetched until the "
+                        "next synchronisation, and stops the job if that gave it stale data. "
                       : "",
           setting_for(summary, name), source_change_for(name, all.bytes / all.count));
 }

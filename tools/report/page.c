@@ -22,7 +22,7 @@ static const char head[] =
     "th,td{padding:.15em .6em;text-align:right;white-space:nowrap}\n"
     "th{color:#57606a;font-weight:500;border-bottom:1px solid #d0d7de}\n"
     ".name{text-align:left;white-space:normal;padding-left:0}\n"
-    ".timed{table-layout:fixed}.timed .name{width:30%}.timed .chart{width:20%}\n"
+    ".timed{table-layout:fixed}.timed .name{width:36%}.timed .chart{width:16%}\n"
     "summary{color:#57606a;cursor:pointer}\n"
     ".bar{display:flex;height:1em}.chart .bar{background:#f3f5f7}\n"
     ".key{display:inline-block;width:.8em;height:.8em;"
@@ -151,7 +151,7 @@ static void write_name(FILE *out, const struct fs_window_summary *row)
     fputs("<tr><td class=name>", out);
     write_text(out, row->label);
     if (row->windows > 1)
-        fprintf(out, " <span class=note>%.0f times</span>", row->windows);
+        fprintf(out, " <span class=note>created %.0f times</span>", row->windows);
 }
 
 static void write_rows(FILE *out, const struct fs_summary *summary, const struct fs_row_list *list,
@@ -179,11 +179,11 @@ static void write_rows(FILE *out, const struct fs_summary *summary, const struct
     fputs("</table>\n", out);
 }
 
-/* Rows under this share of the time are folded away, until the reader opens them. */
+/* Rows under this share of the whole are folded away, until the reader opens them. */
 static const double LEAST_SHOWN_PERCENT = 1;
 
-static void write_list(FILE *out, const char *title, const struct fs_summary *summary,
-                       const struct fs_row_list *list)
+static void write_list(FILE *out, const char *title, const char *note,
+                       const struct fs_summary *summary, const struct fs_row_list *list)
 {
     const int labelled = list->count < FS_LABELLED ? list->count : FS_LABELLED;
     int shown = 0;
@@ -191,7 +191,7 @@ static void write_list(FILE *out, const char *title, const struct fs_summary *su
            fs_percent(summary, list->rows[shown]->all.seconds) >= LEAST_SHOWN_PERCENT)
         shown++;
     if (list->count > 0)
-        fprintf(out, "<h2>%s</h2>\n", title);
+        fprintf(out, "<h2>%s</h2>\n<p class=note>%s</p>\n", title, note);
     write_rows(out, summary, list, 0, shown);
     if (shown == list->count)
         return;
@@ -204,25 +204,48 @@ static void write_list(FILE *out, const char *title, const struct fs_summary *su
     fputs("</details>\n", out);
 }
 
-static void write_savings(FILE *out, struct fs_savings saved)
+static void write_savings(FILE *out, const struct fs_summary *summary, struct fs_savings saved)
 {
-    fprintf(out, "<td>%.0f<td>%s\n", saved.hits, fs_bytes_text(saved.bytes).chars);
+    if (summary->saved.hits > 0)
+        fprintf(out, "<td>%.0f", saved.hits);
+    fprintf(out, "<td>%s\n", fs_bytes_text(saved.bytes).chars);
+}
+
+/* Only FARSIDE_CACHE=barrier has hits, so most jobs need no column for them. */
+static void write_cached_rows(FILE *out, const struct fs_summary *summary, int first, int end)
+{
+    fprintf(out, "<table><tr><th class=name>window%s<th>bytes saved\n",
+            summary->saved.hits > 0 ? "<th>hits, each a round trip saved" : "");
+    for (int i = first; i < end; i++) {
+        write_name(out, summary->cached.rows[i]);
+        write_savings(out, summary, summary->cached.rows[i]->saved);
+    }
+    fputs("</table>\n", out);
+}
+
+static bool is_worth_showing(struct fs_savings part, struct fs_savings all)
+{
+    return 100 * part.hits > LEAST_SHOWN_PERCENT * all.hits ||
+           100 * part.bytes > LEAST_SHOWN_PERCENT * all.bytes;
 }
 
 static void write_cache(FILE *out, const struct fs_summary *summary)
 {
-    if (summary->cached.count == 0)
+    const struct fs_row_list *list = &summary->cached;
+    if (list->count == 0)
         return;
-    fputs("<h2>What the cache saved</h2>\n<table><tr><th class=name>window"
-          "<th>hits, each a round trip saved<th>bytes saved\n",
-          out);
-    for (int i = 0; i < summary->cached.count && i < FS_LABELLED; i++) {
-        write_name(out, summary->cached.rows[i]);
-        write_savings(out, summary->cached.rows[i]->saved);
-    }
-    fputs("<tr><td class=name>all windows", out);
-    write_savings(out, summary->saved);
-    fputs("</table>\n", out);
+    const int labelled = list->count < FS_LABELLED ? list->count : FS_LABELLED;
+    int shown = 1;
+    while (shown < labelled && is_worth_showing(list->rows[shown]->saved, summary->saved))
+        shown++;
+    fputs("<h2>What the cache saved</h2>\n", out);
+    write_cached_rows(out, summary, 0, shown);
+    if (shown == labelled)
+        return;
+    fprintf(out, "<details><summary>%d small row%s</summary>\n", labelled - shown,
+            fs_plural(labelled - shown));
+    write_cached_rows(out, summary, shown, labelled);
+    fputs("</details>\n", out);
 }
 
 static void write_band(FILE *out, const struct heat_map *map, int band)
@@ -370,8 +393,14 @@ void write_page(FILE *out, const struct fs_summary *summary, const struct advice
     }
     fputs("</ul>\n", out);
     write_parts(out, summary);
-    write_list(out, "Time by window", summary, &summary->windows);
-    write_list(out, "Barriers and collectives", summary, &summary->sites);
+    write_list(out, "Time by window",
+               "A window is memory that other ranks can reach, such as a Global Array. Names in "
+               "quotes are the program's own.",
+               summary, &summary->windows);
+    write_list(out, "Barriers and collectives",
+               "Ranks wait for each other here. A rank is named only if it usually came well after "
+               "the rest.",
+               summary, &summary->sites);
     write_cache(out, summary);
     write_ranks(out, summary, map);
     write_peers(out, summary, map);

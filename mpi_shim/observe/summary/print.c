@@ -129,15 +129,22 @@ static void print_sites(FILE *out, const struct fs_summary *summary)
     print_rest(out, summary, sites, PRINTED_SITES);
 }
 
+/* Only FARSIDE_CACHE=barrier has hits, so most jobs need no column for them. */
 static void print_cache(FILE *out, const struct fs_summary *summary)
 {
     const struct fs_row_list *cached = &summary->cached;
+    const bool has_hits = summary->saved.hits > 0;
     if (cached->count > 0)
-        fprintf(out, "\n%17s %11s  windows that the cache saved most on, of %d\n", "hits",
-                "bytes saved", cached->count);
-    for (int i = 0; i < PRINTED_WINDOWS && i < cached->count; i++)
-        fprintf(out, "%17.0f %11s  %s\n", cached->rows[i]->saved.hits,
-                fs_bytes_text(cached->rows[i]->saved.bytes).chars, cached->rows[i]->label);
+        fprintf(out, "\n%17s %11s  windows that the cache saved most on, of %d\n",
+                has_hits ? "hits" : "", "bytes saved", cached->count);
+    for (int i = 0; i < PRINTED_WINDOWS && i < cached->count; i++) {
+        const struct fs_window_summary *window = cached->rows[i];
+        struct fs_text hits = {""};
+        if (has_hits)
+            snprintf(hits.chars, sizeof hits.chars, "%.0f", window->saved.hits);
+        fprintf(out, "%17s %11s  %s\n", hits.chars, fs_bytes_text(window->saved.bytes).chars,
+                window->label);
+    }
 }
 
 static void print_peers(FILE *out, const struct fs_summary *summary)
