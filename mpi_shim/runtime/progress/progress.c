@@ -83,6 +83,14 @@ void fs_progress_take_over(void)
         (caller.entered = &fs_sleeping)->enter();
 }
 
+/* A policy may poll, and so send, while it holds a lock that taking over would need too. */
+static void without_taking_over(void (*action)(void))
+{
+    caller.waits++;
+    action();
+    caller.waits--;
+}
+
 static void leave(int64_t waited)
 {
     const struct fs_thread_policy *entered = caller.entered;
@@ -115,7 +123,7 @@ void fs_progress_poll(void)
     if (listener)
         listener->serve();
     if (policy)
-        policy->visit();
+        without_taking_over(policy->visit);
     leave(0);
     advance_library();
 }
@@ -123,13 +131,13 @@ void fs_progress_poll(void)
 void fs_progress_poll_if_due(void)
 {
     if (policy)
-        policy->visit_if_due();
+        without_taking_over(policy->visit_if_due);
 }
 
 void fs_progress_step_aside(void)
 {
     if (policy)
-        policy->step_aside();
+        without_taking_over(policy->step_aside);
 }
 
 void fs_progress_remind(void)
