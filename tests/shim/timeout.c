@@ -67,10 +67,12 @@ CASE(waits_explain_themselves)
     hold_until_said(WAITING_FOR("MPI_Win_fence.*rank 1"));
     MPI_Win_fence(MPI_MODE_NOSUCCEED, w.win);
 
-    hold_until_said(WAITING_FOR("MPI_Win_post.*rank 1"));
+    /* Between nodes the origin goes ahead, and what it then waits for is the result. */
+    int fetched;
+    hold_until_said(WAITING_FOR("(MPI_Win_post|a get).*rank 1"));
     MPI_Win_post(other, 0, w.win);
     MPI_Win_start(other, 0, w.win);
-    put_int(&w, &w.ranks, w.next, 0);
+    MPI_Get(&fetched, 1, MPI_INT, w.next, 0, 1, MPI_INT, w.win);
     hold_until_said(WAITING_FOR("MPI_Win_complete"));
     MPI_Win_complete(w.win);
     MPI_Win_wait(w.win);
