@@ -126,7 +126,8 @@ static void open_window(struct fs_engine_window *window, struct fs_exchange *exc
     if (common->size > 1 && (all->most[FS_NEEDS_MESSAGES] || fs_values_differ(all, FS_NODE))) {
         check_progress();
         fs_driver_activate(exchange->comm);
-        common->has_gates = window->control && !all->most[FS_IN_STEP];
+        /* Every member can load and store in a shared window, and those pass no gate. */
+        common->has_gates = window->control && !window->maps && !all->most[FS_IN_STEP];
     }
     if (window->own.path == FS_PATH_PRIVATE)
         fs_mailbox_open();

@@ -37,6 +37,18 @@ WINDOW_CASE(an_opening_fence_waits_for_the_target, 1, int)
     EXPECT_EQ(own_int(w, 0), 100 + w->ranks);
 }
 
+WINDOW_CASE(an_opening_fence_holds_back_loads_too, 1, int)
+{
+    MPI_Aint size = 0;
+    volatile int *first;
+    if (w->flavour == ALLOCATED_SHARED)
+        MPI_Win_shared_query(w->win, 0, &size, &(int){0}, &first);
+    arrive_late(w);
+    MPI_Win_fence(MPI_MODE_NOPRECEDE, w->win);
+    EXPECT_EQ(size > 0 ? *first : own_int(w, 0), 100);
+    MPI_Win_fence(MPI_MODE_NOSUCCEED, w->win);
+}
+
 static void post_to(const struct window *w, int origin, int assertion)
 {
     MPI_Group group = group_of(w, origin);
