@@ -88,4 +88,4 @@ def check(configuration: str, finding: str, setup: Setup) -> None:
 def tests() -> Iterator[Test]:
     larger = LARGER if int(os.environ.get("TEST_REPEAT", "1")) > 1 else []
     for configuration, finding in (dict.fromkeys(SOUND + larger, "") | PLANTED).items():
-        yield Test(configuration, partial(check, configuration, finding), once_with="openmpi")
+        yield Test(configuration, partial(check, configuration, finding), once_with="mpich")
