@@ -16,6 +16,7 @@ struct fill {
     void *result;
     struct fs_layout result_layout;
     int64_t bytes;
+    int64_t unsent; /* of the lines, because their old copies were right */
     fs_offset lists[];
 };
 
@@ -53,9 +54,11 @@ static void take(struct fs_arrival *arrival, const char *data, int64_t bytes, bo
     struct fill *fill = (struct fill *)arrival;
     const struct fs_misses *misses = &fill->misses;
     if (!data)
-        fill->window->cache.bytes_saved += bytes;
+        fill->unsent += bytes;
     if (!is_last)
         return;
+    /* Without the cache, only the bytes that were asked for would have travelled. */
+    fill->window->cache.bytes_saved += fs_min(fill->unsent, misses->bytes);
     const char *line = NULL;
     for (const struct fs_miss *miss = misses->list; miss < misses->list + misses->count; miss++) {
         if (is_first_of_its_line(misses, miss)) {
