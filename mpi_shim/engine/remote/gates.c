@@ -92,38 +92,35 @@ static void tell(struct fs_held_stream *stream, bool is_held)
     fs_reply_send(stream->peer);
 }
 
-static bool release(struct fs_held_stream *stream, fs_batch_server *serve, int64_t now)
+static void release(struct fs_held_stream *stream, fs_batch_server *serve, int64_t now)
 {
-    bool any = false;
-    for (const struct held_batch *first; (first = STAILQ_FIRST(&stream->batches)); any = true) {
+    for (const struct held_batch *first; (first = STAILQ_FIRST(&stream->batches));) {
         if (starts_with_closed_gate(&first->message)) {
             if (!stream->is_told && now - stream->since > fs_telling_gap() &&
                 fs_buffer_is_available(FS_REPLIES))
                 tell(stream, true);
-            return any;
+            return;
         }
         if (stream->is_told)
             tell(stream, false);
         if (!serve(stream->peer, &first->message)) {
             has_backlog = true;
-            return any;
+            return;
         }
         stream->since = now;
         drop_first(stream);
     }
     end_hold(stream);
-    return any;
 }
 
-bool fs_gates_release(fs_batch_server *serve)
+void fs_gates_release(fs_batch_server *serve)
 {
-    bool any = has_backlog = false;
+    has_backlog = false;
     const int64_t now = LIST_EMPTY(&streams) ? 0 : fs_now();
     for (struct fs_held_stream *stream = LIST_FIRST(&streams), *next; stream; stream = next) {
         next = LIST_NEXT(stream, link);
-        any |= release(stream, serve, now);
+        release(stream, serve, now);
     }
-    return any;
 }
 
 bool fs_gates_have_backlog(void) { return has_backlog; }

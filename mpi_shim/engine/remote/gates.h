@@ -13,9 +13,9 @@ bool fs_gates_hold(struct fs_peer *peer, const struct fs_message *message);
 bool fs_gate_pass(struct fs_engine_window *window, const struct fs_wire_record *record);
 
 /* Offers `serve` the batches that no closed gate holds back any more, in order, until it returns
- * false for want of room. Returns whether it took any. */
+ * false for want of room. */
 typedef bool fs_batch_server(struct fs_peer *peer, const struct fs_message *message);
-bool fs_gates_release(fs_batch_server *serve);
+void fs_gates_release(fs_batch_server *serve);
 /* Whether there are still such batches. */
 bool fs_gates_have_backlog(void);
 /* Drops all that is held. */
