@@ -37,6 +37,15 @@ bool fs_type_is_predefined(MPI_Datatype type)
            combiner == MPI_COMBINER_F90_COMPLEX || combiner == MPI_COMBINER_F90_INTEGER;
 }
 
+MPI_Datatype fs_type_repeated(MPI_Datatype type, int *copies)
+{
+    const struct envelope e = envelope_of(type);
+    MPI_Datatype item = MPI_DATATYPE_NULL;
+    if (e.combiner == MPI_COMBINER_CONTIGUOUS && e.counts == 0)
+        PMPI_Type_get_contents(type, 1, 0, 1, copies, &(MPI_Aint){0}, &item);
+    return item;
+}
+
 _Static_assert(sizeof(MPI_Aint) == sizeof(int64_t) && sizeof(MPI_Count) == sizeof(int64_t),
                "MPI fills in the 64-bit values directly");
 

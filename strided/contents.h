@@ -20,6 +20,9 @@ struct fs_contents {
 };
 
 bool fs_type_is_predefined(MPI_Datatype type);
+/* For a type of MPI_Type_contiguous, returns the type that it repeats, which the caller frees
+ * unless it is predefined. For any other, returns MPI_DATATYPE_NULL. */
+MPI_Datatype fs_type_repeated(MPI_Datatype type, int *copies);
 
 /* For a derived type. Returns false without memory. Free the contents either way. */
 bool fs_contents_get(struct fs_contents *contents, MPI_Datatype type);

@@ -25,10 +25,16 @@ static const struct fs_datatype *_Atomic *slot_for(MPI_Datatype type)
     return &predefined[slot];
 }
 
-static const struct fs_datatype *find(MPI_Datatype type)
+static const struct fs_datatype *find_predefined(MPI_Datatype type)
 {
     const struct fs_datatype *found = *slot_for(type);
-    if (found && found->handle == type)
+    return found && found->handle == type ? found : NULL;
+}
+
+static const struct fs_datatype *find(MPI_Datatype type)
+{
+    const struct fs_datatype *found = find_predefined(type);
+    if (found)
         return found;
     int attached = 0;
     if (keyval != MPI_KEYVAL_INVALID)
@@ -96,4 +102,26 @@ const struct fs_datatype *fs_datatype_of(MPI_Datatype type)
     }
     pthread_mutex_unlock(&decoding);
     return found;
+}
+
+/* ARMCI-MPI makes a contiguous type for nearly every transfer, and frees it at once. Decoding each
+ * and attaching the result would take longer than the transfer. */
+__attribute__((noinline)) static const struct fs_datatype *describe_item(MPI_Datatype type,
+                                                                         int *copies)
+{
+    MPI_Datatype item = fs_type_repeated(type, copies);
+    if (item != MPI_DATATYPE_NULL) {
+        if (find_predefined(item) || fs_type_is_predefined(item))
+            return fs_datatype_of(item);
+        PMPI_Type_free(&item);
+    }
+    *copies = 1;
+    return fs_datatype_of(type);
+}
+
+const struct fs_datatype *fs_datatype_as_copies(MPI_Datatype type, int *copies)
+{
+    const struct fs_datatype *found = find(type);
+    *copies = 1;
+    return found ? found : describe_item(type, copies);
 }

@@ -20,5 +20,7 @@ struct fs_datatype {
 
 /* The description lives as long as the type. Null if fs_decode refuses it. */
 const struct fs_datatype *fs_datatype_of(MPI_Datatype type);
+/* The same, but it may describe another type, of which `type` is that many consecutive copies. */
+const struct fs_datatype *fs_datatype_as_copies(MPI_Datatype type, int *copies);
 
 #endif

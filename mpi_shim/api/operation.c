@@ -25,14 +25,17 @@ static inline int describe(struct fs_win *w, const struct fs_operation *operatio
         return REFUSE(MPI_ERR_COUNT, "a count is %lld", (long long)typed->count);
     if (typed->type == MPI_DATATYPE_NULL || !typed->type)
         return REFUSE(MPI_ERR_TYPE, "a datatype is null");
-    if (!(side->type = fs_datatype_of(typed->type)))
+    int copies;
+    if (!(side->type = fs_datatype_as_copies(typed->type, &copies)))
         return REFUSE(MPI_ERR_TYPE,
                       "a datatype is nested more than %d deep, or has more irregular blocks than "
                       "%d or than fit in memory",
                       FS_MAX_TYPE_NESTING, FS_MAX_RUNS);
     fs_layout_assign(&side->layout,
                      operation->action >= FS_ACCUMULATE ? side->type->elements : side->type->bytes);
-    if (!fs_layout_repeat(&side->layout, typed->count, side->type->extent))
+    int64_t items;
+    if (__builtin_mul_overflow(typed->count, copies, &items) ||
+        !fs_layout_repeat(&side->layout, items, side->type->extent))
         return REFUSE(MPI_ERR_COUNT, "a count of %lld overflows 63 bits", (long long)typed->count);
     return MPI_SUCCESS;
 }
@@ -63,18 +66,19 @@ static int choose_operator(struct fs_win *w, const struct fs_operation *operatio
                            const struct side *target, struct fs_transfer *transfer)
 {
     const struct fs_datatype *type = target->type;
+    const bool is_predefined = type->predefined && type->handle == operation->target.type;
     const bool comparing = operation->form == FS_COMPARING;
     transfer->element = type->element;
     transfer->op = comparing ? FS_COMPARE_SWAP : fs_op_from_mpi(operation->op);
     if (transfer->op == FS_OPS || (transfer->op == FS_NO_OP && operation->action != FS_FETCH))
         return REFUSE(MPI_ERR_OP, "the operator is not a predefined one that this call takes");
-    if (operation->form >= FS_ONE_ELEMENT && !type->predefined)
+    if (operation->form >= FS_ONE_ELEMENT && !is_predefined)
         return REFUSE(MPI_ERR_TYPE, "the datatype is not a predefined one");
     if (target->layout.size == 0 || fs_kernel_for(transfer->element, transfer->op))
         return MPI_SUCCESS;
     if (comparing)
         return REFUSE(MPI_ERR_TYPE, "the datatype is not an integer, logical or byte");
-    if (type->element == FS_OPAQUE && !type->predefined)
+    if (type->element == FS_OPAQUE && !is_predefined)
         return REFUSE(MPI_ERR_TYPE, "the datatype is not built from one predefined type");
     return REFUSE(MPI_ERR_OP, "the operator is not defined on the datatype");
 }

@@ -244,7 +244,9 @@ MISUSE_CASE(wrong_use_of_regions)
 MISUSE_CASE(bad_counts_and_types)
 {
     MPI_Aint start = at(w, w->next, 0);
-    MPI_Datatype derived = vector_of(1, 1, 1, MPI_INT), mixed;
+    MPI_Datatype derived = vector_of(1, 1, 1, MPI_INT), mixed, row;
+    MPI_Type_contiguous(1, MPI_INT, &row);
+    MPI_Type_commit(&row);
     MPI_Type_create_struct(2, ones, (MPI_Aint[]){0, 4}, (MPI_Datatype[]){MPI_INT, MPI_FLOAT},
                            &mixed);
     MPI_Type_commit(&mixed);
@@ -257,12 +259,14 @@ MISUSE_CASE(bad_counts_and_types)
     REFUSED(MPI_ERR_TYPE, MPI_Compare_and_swap(ones, ones, sink, MPI_FLOAT, w->next, start, win));
     REFUSED(MPI_ERR_TYPE, MPI_Compare_and_swap(ones, ones, sink, derived, w->next, start, win));
     REFUSED(MPI_ERR_TYPE, MPI_Fetch_and_op(ones, sink, derived, w->next, start, MPI_SUM, win));
+    REFUSED(MPI_ERR_TYPE, MPI_Fetch_and_op(ones, sink, row, w->next, start, MPI_SUM, win));
     REFUSED(MPI_ERR_TYPE, MPI_Accumulate(ones, 1, mixed, w->next, start, 1, mixed, MPI_SUM, win));
     REFUSED(MPI_ERR_TYPE,
             MPI_Accumulate(ones, 1, MPI_INT, w->next, start, 1, MPI_FLOAT, MPI_SUM, win));
     MPI_Win_unlock_all(win);
     MPI_Type_free(&derived);
     MPI_Type_free(&mixed);
+    MPI_Type_free(&row);
 }
 
 static MPI_Datatype nested(int depth)
