@@ -64,6 +64,14 @@ static void read_short_neighbours(void)
     close_array();
 }
 
+static void read_one_cell_many_times(void)
+{
+    open_filled(FIRST_VALUE);
+    for (int round = 0; round < 50000 && test_rank == 0; round++)
+        get_and_expect(100, 2, FIRST_VALUE);
+    close_array();
+}
+
 /* Nothing that is read ahead is ever used. */
 static void read_one_word_of_each_line(void)
 {
@@ -191,6 +199,7 @@ int main(int argc, char **argv)
         TEST_CASE(random_program),
         TEST_CASE(read_again_and_again),
         TEST_CASE(read_short_neighbours),
+        TEST_CASE(read_one_cell_many_times),
         TEST_CASE(read_one_word_of_each_line),
         TEST_CASE(windows_come_and_go),
         TEST_CASE(spin_on_a_word),

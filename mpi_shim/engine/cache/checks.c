@@ -29,16 +29,31 @@ static void send_all(bool at_once)
     bytes = count = 0;
 }
 
+/* A check is made after all the reads that it stands for, so one serves for any number of the same
+ * bytes. This may overlook a repeat, which only costs a second check. */
+static void add_unless_repeated(struct check check)
+{
+    static uint16_t latest[2 * MOST_CHECKS]; /* by hash: a place in `checks`, perhaps outdated */
+    uint16_t *place = &latest[check.hash.low % (2 * (uint64_t)MOST_CHECKS)];
+    const struct check *earlier = &checks[*place];
+    if (*place < count && earlier->window == check.window && earlier->rank == check.rank &&
+        memcmp(&earlier->piece, &check.piece, sizeof check.piece) == 0 &&
+        fs_hashes_match(earlier->hash, check.hash))
+        return;
+    *place = count;
+    checks[count++] = check;
+    bytes += fs_strip_bytes(&check.piece);
+}
+
 void fs_checks_add(struct fs_window *window, int rank, const struct fs_strip *piece,
                    const char *served)
 {
     const int64_t now = fs_now();
     if (count == 0)
         first_added = now;
-    checks[count++] =
-        (struct check){window, rank, *piece, fs_line_hash(served, fs_strip_bytes(piece))};
+    add_unless_repeated(
+        (struct check){window, rank, *piece, fs_line_hash(served, fs_strip_bytes(piece))});
     fs_engine_window(window)->has_checks = true;
-    bytes += fs_strip_bytes(piece);
     if (count == MOST_CHECKS || bytes >= MOST_BYTES || now - first_added > LONGEST_DELAY)
         send_all(true);
 }

@@ -113,25 +113,28 @@ static bool is_skipped(const struct fs_peer *peer, const struct fs_wire_record *
     return (record->flags & FS_WIRE_GUARDED) && peer->lock_deferred;
 }
 
-/* Fetches a piece that is inside the window into `packed`, and compares it with a hash. */
-static bool has_hash(const struct fs_engine_window *window, struct fs_transfer *get,
-                     struct fs_hash hash)
+/* Returns the bytes of a piece that is inside the window, end to end. They are left in place unless
+ * they have gaps, or an atomic fetch needs the locks. */
+static const char *read_piece(const struct fs_engine_window *window, struct fs_transfer *get)
 {
     char *base = (char *)window->own.base;
-    get->result = packed;
     fs_before_copy();
+    if (get->action == FS_GET && fs_layout_is_contiguous(get->target))
+        return fs_at(base, get->target->offset);
+    get->result = packed;
     fs_direct_transfer(get, base, base, fs_node.mate);
-    return fs_hashes_match(fs_line_hash(packed, get->target->size), hash);
+    return packed;
 }
 
 static void answer_guess(struct fs_peer *peer, const struct fs_engine_window *window,
                          struct fs_transfer *get, struct fs_hash guess)
 {
     const uint32_t bytes = (uint32_t)get->target->size;
-    if (has_hash(window, get, guess))
+    const char *piece = read_piece(window, get);
+    if (fs_hashes_match(fs_line_hash(piece, bytes), guess))
         fs_reply_add(peer, FS_WIRE_NO_DATA, bytes);
     else
-        memcpy(fs_reply_add(peer, FS_WIRE_DATA, bytes), packed, bytes);
+        memcpy(fs_reply_add(peer, FS_WIRE_DATA, bytes), piece, bytes);
 }
 
 static bool serve_check(const struct fs_peer *peer, const struct fs_engine_window *window,
@@ -148,7 +151,7 @@ static bool serve_check(const struct fs_peer *peer, const struct fs_engine_windo
         return false;
     fs_layout_contiguous(&flat, target.size);
     struct fs_transfer get = {FS_GET, FS_NO_OP, .target = &target, .result_layout = &flat};
-    if (has_hash(window, &get, check.hash))
+    if (fs_hashes_match(fs_line_hash(read_piece(window, &get), target.size), check.hash))
         return true;
     fs_stale_read = (struct fs_stale_read){&window->common, peer->id, target.low, target.high};
     return false;
