@@ -41,8 +41,8 @@ static inline bool rows_collide(const struct fs_rows *dst, const struct fs_rows 
 }
 
 /* The same for rows of a few instructions. Where they collide, no-ops pad each row, so that the
- * processor's out-of-order window holds only a few rows at once. FARSIDE_ROW_PACING=off ends that.
- */
+ * processor's out-of-order window holds only a few rows at once. A prefetch into the second-level
+ * cache keeps more misses in flight than that window would. FARSIDE_ROW_PACING=off ends both. */
 #define FOR_EACH_SHORT_ROW(...)                                                 \
     do {                                                                        \
         if (rows_collide(dst, src, run, count)) {                               \
@@ -50,6 +50,7 @@ static inline bool rows_collide(const struct fs_rows *dst, const struct fs_rows 
             for (int64_t row = 0; row < count; row++) {                         \
                 char *to = fs_at(to_rows.at, row * to_rows.stride);             \
                 const char *from = fs_at(from_rows.at, row * from_rows.stride); \
+                __builtin_prefetch(fs_at(to, 8 * to_rows.stride), 0, 2);        \
                 __VA_ARGS__;                                                    \
                 __asm__ volatile(".rept 40\nnop\n.endr");                       \
             }                                                                   \
