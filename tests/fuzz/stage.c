@@ -5,6 +5,7 @@
 #include "mpi_shim/engine/remote/credit.h"
 #include "mpi_shim/engine/remote/fetch.h"
 #include "mpi_shim/engine/remote/gates.h"
+#include "mpi_shim/engine/remote/pending.h"
 #include "mpi_shim/engine/remote/posts.h"
 #include "mpi_shim/engine/remote/rdma/keys.h"
 #include "mpi_shim/engine/remote/rdma/registry.h"
@@ -158,5 +159,5 @@ void stage_end(struct fs_peer *peer)
     fs_exposed_visit(fs_registry_drop_window);
     fs_exposed_visit(fs_posts_drop_window);
     fs_peers_stop();
-    assert(fs_fetch_held() == 0 && mock_buffers_out == 0);
+    assert(fs_pending_bytes == 0 && mock_buffers_out == 0);
 }

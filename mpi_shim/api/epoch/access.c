@@ -139,12 +139,6 @@ void fs_access_acquire_deferred(void)
     fs_deferred_lock_clear();
 }
 
-void fs_access_acquire_deferred_rank(void)
-{
-    if (fs_deferred_lock()->rank != FS_ALL_RANKS)
-        fs_access_acquire_deferred();
-}
-
 /* A list belongs to its datatype, which the program may free at once. */
 static bool stash(struct fs_win *w, const struct fs_transfer *transfer)
 {

@@ -35,9 +35,14 @@ void fs_access_catch_up(struct fs_win *w, int rank, enum fs_access was, bool rel
 void fs_access_open(struct fs_win *w, int rank);
 /* Acquires the calling thread's deferred lock, if it has one. */
 void fs_access_acquire_deferred(void);
+
 /* The same, unless it is MPI_Win_lock_all's. A lock on one rank may be the program's mutex for
  * data elsewhere, so it must be held before the thread accesses anything else. */
-void fs_access_acquire_deferred_rank(void);
+static inline void fs_access_acquire_deferred_rank(void)
+{
+    if (fs_deferred_locks > 0 && fs_deferred_lock()->rank != FS_ALL_RANKS)
+        fs_access_acquire_deferred();
+}
 
 /* What rules out a new access epoch, or null. */
 const char *fs_access_in_progress(const struct fs_win *w);

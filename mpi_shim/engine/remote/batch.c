@@ -28,16 +28,17 @@ static bool open_batch(struct fs_peer *peer)
 static void close_batch(struct fs_peer *peer, bool is_full, bool wants_reply)
 {
     const struct fs_wire_header header = fs_credit_charge(peer, is_full, wants_reply);
-    if (header.wants_reply) {
+    if (header.wants_reply)
         peer->asked = header;
-        fs_progress_take_over();
-    }
     fs_assert(peer->sent <= peer->encoded && peer->encoded <= peer->issued);
     fs_assert(peer->acknowledged.charge < peer->charge);
     peer->sent = peer->encoded;
     memcpy(peer->batch->data, &header, sizeof header);
     fs_wire_send(peer->batch);
     peer->batch = NULL;
+    /* This takes a system call, which is free while the request travels. */
+    if (header.wants_reply)
+        fs_progress_take_over();
 }
 
 bool fs_batch_send(struct fs_peer *peer, bool wants_reply)
@@ -71,17 +72,15 @@ bool fs_batch_add_record(struct fs_peer *peer, const struct fs_wire_record *reco
     return true;
 }
 
-bool fs_batch_append_run(struct fs_peer *peer, struct fs_wire_record record, const void *source)
+struct fs_wire_record *fs_batch_append_run(struct fs_peer *peer, const void *source, int64_t bytes)
 {
     struct fs_buffer *batch = peer->batch;
-    if (!batch || batch->used + (int64_t)sizeof record + record.run >
-                      fs_min(fs_eager_bytes, peer->batch_room))
-        return false;
-    struct fs_wire_record *added =
-        (struct fs_wire_record *)extend(batch, (int64_t)sizeof record + record.run);
-    *added = record;
-    fs_copy_run(added + 1, source, record.run);
-    return true;
+    const int64_t size = (int64_t)sizeof(struct fs_wire_record) + bytes;
+    if (!batch || size > fs_min(fs_eager_bytes, peer->batch_room) - batch->used)
+        return NULL;
+    struct fs_wire_record *record = (struct fs_wire_record *)extend(batch, size);
+    fs_copy_run(record + 1, source, bytes);
+    return record;
 }
 
 /* Shortens a strip to what the open batch, and one reply, can take. False if that is too little. */

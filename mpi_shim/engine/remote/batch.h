@@ -22,8 +22,9 @@ struct fs_encoder {
     int64_t limit; /* the size of message that suits it */
 };
 
-/* Adds a record of one run, with its bytes, if the open batch stays an eager message. */
-bool fs_batch_append_run(struct fs_peer *peer, struct fs_wire_record record, const void *source);
+/* Adds one run's bytes, and returns their record for the caller to fill in. Null unless a batch is
+ * open, and stays an eager message. */
+struct fs_wire_record *fs_batch_append_run(struct fs_peer *peer, const void *source, int64_t bytes);
 
 /* These return false for want of credit or a buffer, and can be called again to go on. */
 bool fs_batch_add_strips(struct fs_peer *peer, struct fs_encoder *encoder);

@@ -3,6 +3,7 @@
 
 #include "mpi_shim/engine/remote/credit.h"
 #include "mpi_shim/engine/remote/exposure.h"
+#include "mpi_shim/engine/remote/pending.h"
 #include "mpi_shim/engine/remote/rdma/keys.h"
 #include "mpi_shim/runtime/report.h"
 #include "strided/cursor.h"
@@ -21,10 +22,6 @@ struct fs_fetch {
     fs_offset lists[];
 };
 
-static _Atomic int64_t held;
-
-int64_t fs_fetch_held(void) { return held; }
-
 void fs_fetch_expect(struct fs_peer *peer, const struct fs_transfer *transfer, fs_ticket ticket,
                      struct fs_arrival *arrival)
 {
@@ -33,7 +30,7 @@ void fs_fetch_expect(struct fs_peer *peer, const struct fs_transfer *transfer, f
     fetch->ticket = ticket;
     fetch->left = transfer->target->size;
     fetch->arrival = arrival;
-    held += fetch->held = (int64_t)size + (arrival ? arrival->held : 0);
+    fs_pending_add(fetch->held = (int64_t)size + (arrival ? arrival->held : 0));
     fetch->element = transfer->element;
     fs_layout_copy(&fetch->layout, transfer->result_layout, fetch->lists);
     fs_cursor_start(&fetch->cursor, transfer->result, &fetch->layout);
@@ -58,7 +55,7 @@ static bool deliver(struct fs_peer *peer, const char *data, int64_t bytes)
         fetch->arrival->take(fetch->arrival, data, bytes, fetch->left == 0);
     if (fetch->left == 0) {
         STAILQ_REMOVE_HEAD(&peer->fetches, link);
-        held -= fetch->held;
+        fs_pending_add(-fetch->held);
         free(fetch);
     }
     return true;

@@ -21,8 +21,6 @@ void fs_fetch_expect(struct fs_peer *peer, const struct fs_transfer *transfer, f
                      struct fs_arrival *arrival);
 /* The oldest transfer that lacks results, or FS_LATEST. */
 fs_ticket fs_fetch_oldest(const struct fs_peer *peer);
-/* The memory that these notes take. This one needs no lock. */
-int64_t fs_fetch_held(void);
 
 /* False if the reply is malformed. */
 bool fs_fetch_take_reply(struct fs_peer *peer, const struct fs_message *message);

@@ -1,26 +1,16 @@
 /* Keeps an issuer waiting while too much is queued, and puts in the gates of fences. */
 #include "mpi_shim/engine/remote/issue.h"
 
-#include "mpi_shim/engine/memory/engine_window.h"
-#include "mpi_shim/engine/remote/fetch.h"
 #include "mpi_shim/engine/remote/idle_peers.h"
 
 #include <limits.h>
 
-/* Issuers wait while descriptions of unfinished transfers take more than this. */
-enum { MOST_HELD = 8 << 20 };
-
 _Atomic fs_ticket fs_last_ticket;
-
-static bool can_hold_more(void) { return fs_send_held() + fs_fetch_held() < MOST_HELD; }
 
 static bool has_drained(void *unused)
 {
     (void)unused;
-    fs_driver_lock();
-    const bool drained = can_hold_more();
-    fs_driver_unlock();
-    return drained;
+    return fs_issue_has_room();
 }
 
 void fs_issue_explain(void *id, struct fs_explanation *explanation)
@@ -53,11 +43,10 @@ static void follow_fence(struct fs_peer *peer, struct fs_engine_window *window, 
         (struct fs_wire_record){FS_WIRE_GATE, FS_GATE_FENCE, .run = window->control->fences});
 }
 
-struct fs_peer *fs_issue_begin(struct fs_window *window, int rank)
+struct fs_peer *fs_issue_prepare(struct fs_window *window, int rank)
 {
     const int id = fs_member_peer(window, rank);
-    fs_driver_lock();
-    if (!can_hold_more()) {
+    if (!fs_issue_has_room()) {
         fs_driver_unlock();
         fs_await_explained(has_drained, fs_issue_explain, &(int){id},
                            fs_waiting_for(FS_WAIT_CREDIT, id, window->number));
@@ -66,7 +55,6 @@ struct fs_peer *fs_issue_begin(struct fs_window *window, int rank)
     if (!fs_peer_if_known(id))
         fs_idle_peers_drop(1);
     struct fs_peer *peer = fs_peer(id);
-    peer->window = window->number;
     if (fs_engine_window(window)->ungated)
         follow_fence(peer, fs_engine_window(window), rank);
     return peer;

@@ -3,14 +3,30 @@
 #ifndef FARSIDE_ENGINE_REMOTE_ISSUE_H
 #define FARSIDE_ENGINE_REMOTE_ISSUE_H
 
+#include "mpi_shim/engine/memory/engine_window.h"
 #include "mpi_shim/engine/remote/completion.h"
 #include "mpi_shim/engine/remote/driver.h"
+#include "mpi_shim/engine/remote/pending.h"
 #include "mpi_shim/engine/remote/send.h"
 
 extern _Atomic fs_ticket fs_last_ticket;
 
+/* Issuers wait while the descriptions of unfinished transfers take too much memory. */
+static inline bool fs_issue_has_room(void) { return fs_pending_bytes < 8 << 20; }
+
+/* The rare part of fs_issue_begin. It may release the lock for a while. */
+struct fs_peer *fs_issue_prepare(struct fs_window *window, int rank);
+
 /* Takes the stream lock. What follows reaches the member after it has passed the last fence. */
-struct fs_peer *fs_issue_begin(struct fs_window *window, int rank);
+static inline struct fs_peer *fs_issue_begin(struct fs_window *window, int rank)
+{
+    fs_driver_lock();
+    struct fs_peer *peer = fs_peer_if_known(fs_member_peer(window, rank));
+    if (!peer || !fs_issue_has_room() || fs_engine_window(window)->ungated)
+        peer = fs_issue_prepare(window, rank);
+    peer->window = window->number;
+    return peer;
+}
 
 /* Only the lock's holder writes it, so this needs no atomic addition. */
 static inline fs_ticket fs_issue_ticket(void)

@@ -1,12 +1,15 @@
 /* The table of peers, by rank. */
 #include "mpi_shim/engine/remote/peer.h"
 
+#include "mpi_shim/engine/remote/pending.h"
 #include "mpi_shim/runtime/log.h"
 #include "mpi_shim/runtime/report.h"
 
 #include <stdlib.h>
 
-static struct fs_peer *_Atomic *peers;
+_Atomic int64_t fs_pending_bytes;
+struct fs_peer *_Atomic *fs_peers;
+
 static TAILQ_HEAD(, fs_peer) by_age = TAILQ_HEAD_INITIALIZER(by_age);
 static int known;
 /* A peer may still repeat the charge from before its state here was dropped. So new state starts
@@ -15,14 +18,14 @@ static int64_t dropped_charge;
 
 void fs_peers_start(int count)
 {
-    peers = fs_calloc(count, sizeof *peers);
+    fs_peers = fs_calloc(count, sizeof *fs_peers);
     dropped_charge = 0;
 }
 
 void fs_peer_free(struct fs_peer *peer)
 {
     dropped_charge = fs_max(dropped_charge, peer->charge);
-    peers[peer->id] = NULL;
+    fs_peers[peer->id] = NULL;
     TAILQ_REMOVE(&by_age, peer, age_link);
     known--;
     free(peer);
@@ -34,7 +37,7 @@ void fs_peers_stop(void)
         next = TAILQ_NEXT(peer, age_link);
         fs_peer_free(peer);
     }
-    free((void *)peers);
+    free((void *)fs_peers);
 }
 
 int fs_peers_count(void) { return known; }
@@ -49,11 +52,9 @@ struct fs_peer *fs_peers_rotate(void)
     return peer;
 }
 
-struct fs_peer *fs_peer_if_known(int id) { return peers[id]; }
-
 struct fs_peer *fs_peer(int id)
 {
-    struct fs_peer *peer = peers[id];
+    struct fs_peer *peer = fs_peers[id];
     if (!peer) {
         peer = fs_calloc(1, sizeof *peer);
         peer->id = id;
@@ -65,7 +66,7 @@ struct fs_peer *fs_peer(int id)
         peer->asked.charge = peer->acknowledged.charge = dropped_charge;
         TAILQ_INSERT_TAIL(&by_age, peer, age_link);
         known++;
-        peers[id] = peer;
+        fs_peers[id] = peer;
     }
     return peer;
 }

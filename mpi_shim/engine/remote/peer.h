@@ -70,8 +70,11 @@ struct fs_peer {
 void fs_peers_start(int count);
 void fs_peers_stop(void);
 struct fs_peer *fs_peer(int id);
+
+extern struct fs_peer *_Atomic *fs_peers __attribute__((visibility("hidden")));
+
 /* Null if there has been no traffic. This one needs no lock. */
-struct fs_peer *fs_peer_if_known(int id);
+static inline struct fs_peer *fs_peer_if_known(int id) { return fs_peers[id]; }
 
 int fs_peers_count(void);
 /* Each in turn, the oldest first. Null if there is none. */

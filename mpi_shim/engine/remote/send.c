@@ -3,6 +3,7 @@
 
 #include "mpi_shim/engine/remote/batch.h"
 #include "mpi_shim/engine/remote/fetch.h"
+#include "mpi_shim/engine/remote/pending.h"
 #include "mpi_shim/engine/remote/rdma/transfer.h"
 #include "mpi_shim/runtime/clock.h"
 #include "mpi_shim/runtime/fp_mode.h"
@@ -36,9 +37,6 @@ struct fs_outgoing {
 };
 
 static LIST_HEAD(, fs_peer) sending;
-static _Atomic int64_t held;
-
-int64_t fs_send_held(void) { return held + fs_rdma_held(); }
 
 bool fs_send_is_idle(void) { return LIST_EMPTY(&sending); }
 
@@ -106,7 +104,7 @@ static bool enqueue(struct fs_peer *peer, const struct fs_outgoing *out)
     const size_t size = sizeof *out + target_lists + (source ? fs_layout_list_bytes(source) : 0);
     struct fs_outgoing *kept = memcpy(fs_realloc(NULL, 1, size), out, sizeof *out);
     struct fs_encoder *encoder = &kept->encoder;
-    held += kept->held = (int64_t)size;
+    fs_pending_add(kept->held = (int64_t)size);
     STAILQ_INSERT_TAIL(&peer->queue, kept, link);
 
     if (target) {
@@ -181,14 +179,29 @@ static void plan_strips(struct fs_encoder *encoder, const struct fs_transfer *tr
     }
 }
 
+/* The record for the whole of a transfer, if that is one run. */
+static inline void describe(struct fs_wire_record *record, const struct fs_window *window,
+                            const struct fs_transfer *transfer, int flags)
+{
+    *record = (struct fs_wire_record){
+        .kind = transfer->action,
+        .op = transfer->op,
+        .element = transfer->element,
+        .flags = flags | (fs_is_floating(transfer) ? fs_fp_mode() << FS_WIRE_FP_SHIFT : 0),
+        .window_id = fs_member_window_id(window, transfer->rank),
+        .offset = (intptr_t)fs_at((void *)transfer->displacement, transfer->target->offset),
+        .run = (uint32_t)fs_min(transfer->target->size, INT32_MAX),
+        .count = 1};
+}
+
 __attribute__((noinline)) static bool plan_and_submit(struct fs_peer *peer,
+                                                      const struct fs_window *window,
                                                       const struct fs_transfer *transfer,
-                                                      fs_ticket ticket,
-                                                      struct fs_wire_record record, bool bulk)
+                                                      fs_ticket ticket, bool bulk, int flags)
 {
     struct fs_outgoing out;
     out.rdma = NULL;
-    out.encoder.record = record;
+    describe(&out.encoder.record, window, transfer, flags);
     if (bulk) {
         plan_bulk(&out, transfer);
         return submit(peer, &out, ticket);
@@ -227,7 +240,8 @@ void fs_send_check(struct fs_peer *peer, struct fs_wire_record record, struct fs
     submit(peer, &out, ticket);
 }
 
-static bool submit_rdma(struct fs_peer *peer, struct fs_rdma_transfer *transfer, fs_ticket ticket)
+__attribute__((noinline)) static bool
+submit_rdma(struct fs_peer *peer, struct fs_rdma_transfer *transfer, fs_ticket ticket)
 {
     const bool copied = transfer->is_copied;
     struct fs_outgoing out;
@@ -247,24 +261,19 @@ bool fs_send_transfer(struct fs_peer *peer, struct fs_window *window,
     if (rdma)
         return submit_rdma(peer, rdma, ticket);
     const struct fs_layout *target = transfer->target, *source = transfer->source_layout;
-    const struct fs_wire_record record = {
-        .kind = transfer->action,
-        .op = transfer->op,
-        .element = transfer->element,
-        .flags = flags | (fs_is_floating(transfer) ? fs_fp_mode() << FS_WIRE_FP_SHIFT : 0),
-        .window_id = fs_member_window_id(window, transfer->rank),
-        .offset = (intptr_t)fs_at((void *)transfer->displacement, target->offset),
-        .run = (uint32_t)fs_min(target->size, INT32_MAX),
-        .count = 1};
     /* In a burst of small puts or accumulates, planning would cost more than all the rest. */
-    if (!fs_has_result(transfer->action) && transfer->op < FS_COMPARE_SWAP && peer->sending &&
-        STAILQ_EMPTY(&peer->queue) && fs_layout_is_contiguous(target) &&
-        fs_layout_is_contiguous(source) &&
-        fs_batch_append_run(peer, record, fs_at(transfer->source, source->offset))) {
-        peer->issued = peer->encoded = ticket;
-        return true;
-    }
-    return plan_and_submit(peer, transfer, ticket, record, ways & FS_BY_BULK);
+    const bool may_append = !fs_has_result(transfer->action) && transfer->op < FS_COMPARE_SWAP &&
+                            peer->sending && STAILQ_EMPTY(&peer->queue) &&
+                            fs_layout_is_contiguous(target) && fs_layout_is_contiguous(source);
+    struct fs_wire_record *record =
+        may_append
+            ? fs_batch_append_run(peer, fs_at(transfer->source, source->offset), target->size)
+            : NULL;
+    if (!record)
+        return plan_and_submit(peer, window, transfer, ticket, ways & FS_BY_BULK, flags);
+    describe(record, window, transfer, flags);
+    peer->issued = peer->encoded = ticket;
+    return true;
 }
 
 bool fs_send_advance(struct fs_peer *peer)
@@ -273,7 +282,7 @@ bool fs_send_advance(struct fs_peer *peer)
     bool moved = !fs_rdma_is_idle(peer) && fs_rdma_retire(peer);
     for (struct fs_outgoing *out; (out = STAILQ_FIRST(&peer->queue)) && encode(peer, out);) {
         STAILQ_REMOVE_HEAD(&peer->queue, link);
-        held -= out->held;
+        fs_pending_add(-out->held);
         free(out);
         moved = true;
     }

@@ -24,7 +24,5 @@ bool fs_send_advance_all(void);
 bool fs_send_is_idle(void);
 /* The oldest transfer that is queued or that the adapter is carrying, or FS_LATEST. */
 fs_ticket fs_send_oldest(const struct fs_peer *peer);
-/* The memory that the queues take. This one needs no lock. */
-int64_t fs_send_held(void);
 
 #endif

@@ -145,12 +145,6 @@ static bool set_goal(struct fs_goal *goal, int peer, fs_ticket ticket, bool remo
     if (!fs_driver_is_active || ticket == FS_DONE ||
         (peer == FS_ALL_PEERS ? fs_completion_is_clean() : !fs_peer_if_known(peer)))
         return false;
-    /* A transfer is described somewhere until it is complete locally. Some programs ask after every
-     * call, for each of their windows. */
-    if (!remote && fs_send_held() + fs_fetch_held() == 0) {
-        fs_progress_hand_back();
-        return false;
-    }
     fs_driver_lock();
     *goal =
         (struct fs_goal){.peer = peer, .ticket = fs_min(ticket, fs_last_ticket), .remote = remote};
@@ -161,10 +155,19 @@ static bool set_goal(struct fs_goal *goal, int peer, fs_ticket ticket, bool remo
     return pending;
 }
 
+/* Some programs ask for local completion after every call, for each of their windows. */
+static bool has_pending_transfers(void)
+{
+    if (fs_pending_bytes > 0)
+        return true;
+    fs_progress_hand_back();
+    return false;
+}
+
 bool fs_stream_test(int peer, fs_ticket ticket)
 {
     struct fs_goal goal;
-    if (!set_goal(&goal, peer, ticket, false))
+    if (!has_pending_transfers() || !set_goal(&goal, peer, ticket, false))
         return true;
     fs_progress_poll();
     const bool reached = is_reached(&goal);
@@ -175,7 +178,7 @@ bool fs_stream_test(int peer, fs_ticket ticket)
 void fs_stream_wait(int peer, fs_ticket ticket)
 {
     struct fs_goal goal;
-    if (set_goal(&goal, peer, ticket, false))
+    if (has_pending_transfers() && set_goal(&goal, peer, ticket, false))
         fs_await_explained(is_reached, explain_goal, &goal, goal.awaited);
 }
 

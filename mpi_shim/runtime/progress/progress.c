@@ -12,6 +12,7 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -33,11 +34,14 @@ static const struct fs_listener *_Atomic listener;
 static bool (*_Atomic idle_work)(void), (*_Atomic barrier_work)(void);
 static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
 static pthread_t thread;
+static sem_t has_started;
 static _Atomic pid_t thread_id;
 static atomic_bool running, forbidden, avoids_mpi;
 /* A thread that calls MPI may do the library's arithmetic, for native windows or non-blocking
  * reductions. So it follows the mode that the program had when it last waited here. */
 static atomic_uint programs_fp_mode;
+
+atomic_int fs_polling_callers;
 
 static _Thread_local struct {
     const struct fs_thread_policy *entered; /* null unless this thread has taken over */
@@ -77,10 +81,17 @@ bool fs_progress_is_needed(void)
     return (policy && !(running && poller.arm)) || (also && also->is_wanted());
 }
 
+static void enter(const struct fs_thread_policy *polling)
+{
+    fs_polling_callers++;
+    caller.entered = polling;
+    polling->enter();
+}
+
 void fs_progress_take_over(void)
 {
     if (caller.waits == 0 && !caller.entered && policy == &fs_sleeping)
-        (caller.entered = &fs_sleeping)->enter();
+        enter(&fs_sleeping);
 }
 
 /* A policy may poll, and so send, while it holds a lock that taking over would need too. */
@@ -101,9 +112,10 @@ static void leave(int64_t waited)
     entered->leave(waited);
     caller.waits--;
     caller.entered = NULL;
+    fs_polling_callers--;
 }
 
-void fs_progress_hand_back(void)
+void fs_progress_hand_back_now(void)
 {
     if (caller.entered && caller.waits == 0 && !caller.in_exchange)
         poller.poll();
@@ -176,6 +188,7 @@ static void *serve(void *chosen)
     thread_id = gettid();
     caller.waits = 1; /* it has nobody to take over from */
     prctl(PR_SET_TIMERSLACK, FS_MICROSECOND);
+    sem_post(&has_started);
     while (running) {
         if (programs_fp_mode != fs_fp_mode())
             fs_fp_set_mode(programs_fp_mode);
@@ -189,12 +202,16 @@ static void start_thread(const struct fs_thread_policy *chosen)
 {
     const int error = chosen->start(&poller);
     running = true;
+    sem_init(&has_started, 0, 0);
     const char *failure = error == EMFILE ? "there are no descriptors left; raise `ulimit -n`"
                           : error         ? strerror(error)
                                           : fs_thread_start(&thread, serve, (void *)chosen);
     if (failure)
         fs_die("cannot start the progress thread: %s", failure);
     pthread_setname_np(thread, "farside");
+    /* A new thread does not take a busy core, so the first request would wait for a time slice. */
+    while (sem_wait(&has_started) != 0)
+        continue;
 }
 
 static const struct fs_thread_policy *start_polling(int mode)
@@ -263,7 +280,7 @@ void fs_await_explained(bool (*done)(void *), fs_explainer *explain, void *argum
     }
     const struct fs_thread_policy *const polling = policy;
     if (polling && !caller.entered)
-        (caller.entered = polling)->enter();
+        enter(polling);
     caller.waits++;
     const struct fs_listener *also = listener;
     bool (*const other_work)(void) = idle_work;

@@ -6,6 +6,7 @@
 #include "mpi_shim/runtime/progress/poller.h"
 
 #include <mpi.h>
+#include <stdatomic.h>
 #include <sys/types.h>
 
 /* Unless `mode` is FS_PROGRESS_NONE, starts the thread or ends the job. Later calls do nothing
@@ -19,11 +20,20 @@ bool fs_progress_has_thread(void);
 pid_t fs_progress_thread_id(void);
 /* For a caller that leaves work for the poller which no arrival will announce. */
 void fs_progress_remind(void);
-/* For a caller that is about to send a request. The reply can come before the send has returned,
- * and should not wake the thread, so the caller takes over the polling. That lasts until its next
- * fs_await or fs_progress_hand_back. */
+/* For a caller that has just sent a request. The reply should not wake the thread, so the caller
+ * takes over the polling. That lasts until its next fs_await or fs_progress_hand_back. */
 void fs_progress_take_over(void);
-void fs_progress_hand_back(void);
+void fs_progress_hand_back_now(void);
+
+/* The callers that have taken over. Reading this costs less than a thread's own state does. */
+extern atomic_int fs_polling_callers __attribute__((visibility("hidden")));
+
+static inline void fs_progress_hand_back(void)
+{
+    if (fs_polling_callers > 0)
+        fs_progress_hand_back_now();
+}
+
 /* For a caller that is about to wait inside the MPI library. The thread answers from now on. */
 void fs_progress_step_aside(void);
 /* Between these two, a caller that has taken over does not hand back. They are for a call that

@@ -2,6 +2,7 @@
 #include "mpi_shim/engine/remote/rdma/transfer.h"
 
 #include "mpi_shim/engine/remote/batch.h"
+#include "mpi_shim/engine/remote/pending.h"
 #include "mpi_shim/runtime/report.h"
 
 #include <stdlib.h>
@@ -10,10 +11,6 @@
 enum { MOST_TRANSFERS = 64, MOST_OPERATIONS = 256 };
 /* A put that is shorter than the threshold, and than this, is copied and so need not be awaited. */
 enum { LONGEST_COPY = 8 << 10 };
-
-static _Atomic int64_t held;
-
-int64_t fs_rdma_held(void) { return held; }
 
 static bool batches_have_ended(const struct fs_peer *peer)
 {
@@ -57,7 +54,7 @@ static struct fs_rdma_transfer *describe(const struct fs_transfer *transfer, int
                                       .low = address + target->low,
                                       .high = address + target->high,
                                       .held = (int64_t)size};
-    held += made->held;
+    fs_pending_add(made->held);
     fs_layout_copy(&made->target_layout, target, made->lists);
     fs_cursor_start(&made->target, (void *)address, &made->target_layout);
 
@@ -187,7 +184,7 @@ bool fs_rdma_retire(struct fs_peer *peer)
          any = true) {
         STAILQ_REMOVE_HEAD(&peer->in_flight, link);
         peer->acknowledged.ticket = oldest->ticket;
-        held -= oldest->held;
+        fs_pending_add(-oldest->held);
         for (int i = 0; i < oldest->span.count; i++)
             fs_keys_release(oldest->span.keys[i]);
         free(oldest);

@@ -43,7 +43,4 @@ static inline bool fs_rdma_is_idle(const struct fs_peer *peer)
     return STAILQ_EMPTY(&peer->in_flight);
 }
 
-/* The memory that the descriptions take. */
-int64_t fs_rdma_held(void);
-
 #endif
