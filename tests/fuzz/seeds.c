@@ -126,6 +126,7 @@ static void epochs(const struct fs_layout *target)
 static void gates(const struct fs_layout *target)
 {
     begin();
+    send_record(FS_WIRE_GATE_QUERY, FS_GATE_FENCE, 1, 0);
     send_record(FS_WIRE_GATE, FS_GATE_FENCE, 1, 0);
     send_record(FS_WIRE_GATE, FS_GATE_POST, 0, 0);
     issue(WITH_EPOCHS, (struct fs_transfer){FS_PUT, FS_REPLACE, .target = target}, 0);

@@ -39,6 +39,9 @@ enum fs_wire_kind {
     /* The rest of the stream waits for an epoch to be opened. Always the first record of its batch.
      * `op` is an enum fs_gate. */
     FS_WIRE_GATE,
+    /* Asks whether that gate is open, and holds nothing. `count` is a token, which FS_WIRE_GRANT
+     * repeats if it is, and FS_WIRE_LATE_GRANT if it is not. */
+    FS_WIRE_GATE_QUERY,
 };
 
 enum fs_gate {

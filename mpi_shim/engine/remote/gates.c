@@ -28,7 +28,7 @@ struct fs_held_stream {
 static LIST_HEAD(, fs_held_stream) streams;
 static bool has_backlog;
 
-static bool is_open(const struct fs_engine_window *window, const struct fs_wire_record *gate)
+bool fs_gate_is_open(const struct fs_engine_window *window, const struct fs_wire_record *gate)
 {
     if (gate->op == FS_GATE_FENCE)
         return fs_has_passed_fence(window->control, gate->run);
@@ -37,8 +37,9 @@ static bool is_open(const struct fs_engine_window *window, const struct fs_wire_
 
 bool fs_gate_pass(struct fs_engine_window *window, const struct fs_wire_record *record)
 {
-    return is_open(window, record) && (record->op == FS_GATE_FENCE ||
-                                       fs_posts_collect(&window->own_posts, (int)record->run, 1));
+    return fs_gate_is_open(window, record) &&
+           (record->op == FS_GATE_FENCE ||
+            fs_posts_collect(&window->own_posts, (int)record->run, 1));
 }
 
 /* A batch that is malformed does not wait, so that serving it reports that. */
@@ -52,7 +53,7 @@ static bool starts_with_closed_gate(const struct fs_message *message)
     memcpy(&first, start + sizeof(struct fs_wire_header), sizeof first);
     const struct fs_engine_window *window =
         first.kind == FS_WIRE_GATE ? fs_exposed(first.window_id) : NULL;
-    return window && window->control && !is_open(window, &first);
+    return window && window->control && !fs_gate_is_open(window, &first);
 }
 
 bool fs_gates_hold(struct fs_peer *peer, const struct fs_message *message)

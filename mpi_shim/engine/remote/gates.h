@@ -9,6 +9,7 @@
 
 /* Keeps a batch that has just arrived, and returns true, if it has to wait. */
 bool fs_gates_hold(struct fs_peer *peer, const struct fs_message *message);
+bool fs_gate_is_open(const struct fs_engine_window *window, const struct fs_wire_record *gate);
 /* For a record of FS_WIRE_GATE that is being served. False if that gate is closed. */
 bool fs_gate_pass(struct fs_engine_window *window, const struct fs_wire_record *record);
 

@@ -295,7 +295,10 @@ static bool serve_record(struct fs_peer *peer, struct reader *reader)
         return false;
     if (record->kind == FS_WIRE_GATE)
         return fs_gate_pass(window, record);
-    if (record->kind == FS_WIRE_LOCK)
+    if (record->kind == FS_WIRE_GATE_QUERY)
+        fs_reply_add(peer, fs_gate_is_open(window, record) ? FS_WIRE_GRANT : FS_WIRE_LATE_GRANT,
+                     record->count);
+    else if (record->kind == FS_WIRE_LOCK)
         peer->lock_deferred = !fs_lock_queue_join(peer, window->control, record->op, record->run);
     else if (record->kind == FS_WIRE_UNLOCK && !is_skipped(peer, record))
         fs_lock_release(window->control, record->op, peer->id);

@@ -5,6 +5,8 @@
 #include "mpi_shim/engine/remote/issue.h"
 #include "mpi_shim/engine/remote/posts.h"
 #include "mpi_shim/engine/remote/stream.h"
+#include "mpi_shim/runtime/clock.h"
+#include "mpi_shim/runtime/job.h"
 #include "mpi_shim/runtime/report.h"
 
 #include <limits.h>
@@ -91,8 +93,48 @@ bool fs_stream_collect_posts(struct fs_engine_window *window, int rank, int coun
     return collected;
 }
 
+struct gate_query {
+    struct fs_window *window;
+    int rank;
+    struct fs_wire_record record;
+    struct fs_lock_wait wait;
+    int64_t next_try;
+};
+
+static bool is_found_open(void *argument)
+{
+    struct gate_query *query = argument;
+    if (query->wait.state == FS_LOCK_GRANTED_LATE && fs_now() >= query->next_try) {
+        struct fs_peer *peer = fs_issue_begin(query->window, query->rank);
+        query->wait.state = FS_LOCK_WAITING;
+        query->record.count = query->wait.token = ++last_token;
+        LIST_INSERT_HEAD(&peer->lock_waits, &query->wait, link);
+        fs_issue_record(peer, query->window, query->rank, query->record);
+        fs_issue_send(peer);
+        fs_driver_unlock();
+        query->next_try = fs_now() + 200 * FS_MICROSECOND;
+    }
+    return query->wait.state == FS_LOCK_GRANTED;
+}
+
+/* A closed gate would hold up other threads' transfers, which the target may need before it opens.
+ * So a rank with threads makes no window with gates. But ARMCI's threads may have been allowed
+ * since, and the rank then asks until a gate is open. */
+static void await_open_gate(struct fs_window *window, int rank, enum fs_gate gate, uint32_t number)
+{
+    fs_await(is_found_open,
+             &(struct gate_query){window,
+                                  rank,
+                                  {FS_WIRE_GATE_QUERY, gate, .run = number},
+                                  .wait.state = FS_LOCK_GRANTED_LATE},
+             fs_waiting_for(gate == FS_GATE_POST ? FS_WAIT_POST : FS_WAIT_FENCE,
+                            fs_member_peer(window, rank), window->number));
+}
+
 void fs_stream_follow_post(struct fs_window *window, int rank)
 {
+    if (fs_job.threaded)
+        await_open_gate(window, rank, FS_GATE_POST, window->rank);
     struct fs_peer *peer = fs_issue_begin(window, rank);
     fs_issue_record(peer, window, rank,
                     (struct fs_wire_record){FS_WIRE_GATE, FS_GATE_POST, .run = window->rank});
@@ -115,8 +157,11 @@ void fs_stream_pass_fence(struct fs_engine_window *window)
     fs_driver_lock();
     if (!window->ungated)
         window->ungated = fs_realloc(NULL, 1, bytes);
-    memset(window->ungated, -1, bytes);
+    memset(window->ungated, fs_job.threaded ? 0 : -1, bytes);
     window->control->fences++;
     fs_driver_serve_held();
     fs_driver_unlock_and_leave();
+    for (int rank = 0; fs_job.threaded && rank < window->common.size; rank++)
+        if (fs_member(&window->common, rank).path == FS_PATH_REMOTE)
+            await_open_gate(&window->common, rank, FS_GATE_FENCE, window->control->fences);
 }
