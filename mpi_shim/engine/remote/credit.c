@@ -47,8 +47,8 @@ struct fs_wire_header fs_credit_charge(struct fs_peer *peer, bool is_full, bool 
         peer->has_loan = false;
         peer->loan_ended = peer->charge;
     }
-    /* Ask for a reply whenever half the credit has been used since the last request. An origin that
-     * has run out of credit is then always owed one. */
+    /* Ask for a reply whenever half the credit has been used since the last request. So when the
+     * credit runs out, a refill is already on its way. */
     wants_reply |= peer->batch_results > 0 || (wants_loan && !peer->has_loan) ||
                    2 * (peer->charge - peer->asked.charge) >= credit_with(peer);
     return (struct fs_wire_header){peer->encoded, peer->charge, wants_reply, wants_loan};
