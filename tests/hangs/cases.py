@@ -175,8 +175,8 @@ def with_nothing_set() -> Iterator[Hang]:
     for place in places:
         for program in (MPI, ARMCI):
             stuck = ring(program, 2, place)
-            env = {"TEST_END_SECONDS": "40"}
-            yield Hang(replace(stuck.job, env=env, label="ring by default"), stuck.lines[:-1], 1)
+            plain = replace(stuck.job, env={"TEST_END_SECONDS": "40"}, seconds=60)
+            yield Hang(replace(plain, label="ring by default"), stuck.lines[:-1], 1)
             slow = healthy(program, "slow_holder", 2, place, {"TEST_WORK_SECONDS": "180"})
             yield Hang(replace(slow, seconds=240, label="three minutes"), [], silent=True)
 
