@@ -23,6 +23,8 @@ static const struct fs_listing *last_tried; /* the one of those that answered la
 static uint64_t last_serial;
 static uint64_t *indexed_serials; /* by rank: its blocks are in the index up to this serial */
 static int64_t lazy_budget;
+/* It advances whenever a block that a thread has found may have gone. */
+static _Atomic uint64_t generation;
 /* Readers take it only in a threaded program. */
 static pthread_rwlock_t lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 
@@ -55,6 +57,7 @@ void fs_directory_start(void)
 
 static void forget_recent_blocks(void)
 {
+    generation++;
     for (int proc = 0; proc < fs_min(fs_armci.size, FS_RECENT_BLOCKS); proc++)
         fs_recent_blocks[proc].block.size = 0;
     last_bounds = NULL;
@@ -227,10 +230,17 @@ __attribute__((noinline)) static void find_under_lock(int proc, uint64_t address
 
 const struct fs_block *fs_directory_find(int proc, uint64_t address)
 {
-    static _Thread_local struct fs_block own;
+    static _Thread_local struct {
+        struct fs_block block;
+        uint64_t generation;
+    } own;
     if (fs_armci.threaded) {
-        find_under_lock(proc, address, &own);
-        return &own;
+        if (own.generation != generation || own.block.proc != proc ||
+            !fs_block_holds(&own.block, address, 1)) {
+            own.generation = generation;
+            find_under_lock(proc, address, &own.block);
+        }
+        return &own.block;
     }
     struct fs_block *recent = &fs_recent_blocks[(unsigned)proc % FS_RECENT_BLOCKS].block;
     if (!find_indexed(proc, address, recent, false))

@@ -211,7 +211,8 @@ static int initialize(const char *call, int *argc, char ***argv, int thread_leve
         fs_die("%s: MPI was started without MPI_THREAD_MULTIPLE; ask MPI_Init_thread for it", call);
     depth += depth == 0 || !next_init_is_free;
     next_init_is_free = false;
-    fs_armci.threaded |= thread_level == MPI_THREAD_MULTIPLE;
+    /* Global Arrays calls plain ARMCI_Init, and leaves it to MPI's level to allow threads. */
+    fs_armci.threaded |= thread_level == MPI_THREAD_MULTIPLE || fs_armci.runtime->threaded;
     return 0;
 }
 

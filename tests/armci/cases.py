@@ -132,6 +132,10 @@ def random_programs() -> Iterator[Job]:
     yield random_program(MESSAGES.tiny(), 2, 2, 6_000)
     yield random_program(MESSAGES.tiny().on_mpi(), 2, 2, 6_000)
     yield random_program(NATIVE, 2, 2, 30_000)
+    # As Global Arrays starts.
+    steps = "mpi_init_multiple init threads_alternate_between_blocks finish"
+    for place in (SHARED, MESSAGES, NATIVE):
+        yield script("threads after plain ARMCI_Init", steps, 2, place)
 
     for fault, finding in [
         ("lost-update", "an update was lost"),

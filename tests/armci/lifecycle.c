@@ -9,6 +9,14 @@ void mpi_init(void)
     test_begin();
 }
 
+void mpi_init_multiple(void)
+{
+    int provided;
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &provided);
+    test_begin();
+    EXPECT_EQ(provided, MPI_THREAD_MULTIPLE);
+}
+
 void mpi_init_single(void)
 {
     int provided;

@@ -46,7 +46,7 @@
     /* ordering.c */ X(flags_seen_by_spinning) X(flags_follow_private_data) \
     /* mutexes.c */ X(hold_too_many_mutexes) \
     /* handles.c */ X(calls_return_before_target_answers) \
-    /* lifecycle.c */ X(start) X(finish) X(verdict) X(traffic) X(mpi_init) X(mpi_init_single) \
+    /* lifecycle.c */ X(start) X(finish) X(verdict) X(traffic) X(mpi_init) X(mpi_init_single) X(mpi_init_multiple) \
     X(mpi_init_unwrapped) X(mpi_finalize) X(init) X(init_args) X(init_threads) X(finalize) \
     X(msg_init) X(msg_finalize) X(nested_inits) X(repeated_inits) X(sub_communicators) \
     X(finalize_at_exit) X(leave_things_alive) X(level_is_single) \
@@ -56,7 +56,7 @@
     /* progress.c */ X(target_computes) X(target_sleeps) X(target_in_barrier) X(target_in_receive) \
     X(no_thread) X(one_thread) X(sleepers_use_no_processor) X(keep_a_mutex_waiting) \
     X(outlast_the_timeout) \
-    /* threads.c */ X(threads_draw_tickets) X(threads_share_a_mutex) X(threads_on_one_rank) \
+    /* threads.c */ X(threads_draw_tickets) X(threads_share_a_mutex) X(threads_alternate_between_blocks) X(threads_on_one_rank) \
     /* model.c */ X(random_program) \
     /* volume.c */ X(mutual_patches) X(long_scaled_sums) X(queued_sums_keep_their_rounding) \
     X(flood_a_sleeper) X(fill_128_mib) X(patch_over_2_gib) \

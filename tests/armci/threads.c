@@ -1,4 +1,6 @@
 /* Several threads of each rank in the library at once. The random program has threads too. */
+#include <pthread.h>
+
 #include "tests/armci/steps.h"
 
 enum { THREADS = 2, DRAWS = 10000, LOCKINGS = 100 };
@@ -78,4 +80,34 @@ void threads_share_a_mutex(void)
     ARMCI_Create_mutexes(1);
     count_with(increment_under_mutex, LOCKINGS * THREADS * (THREADS + 1) / 2);
     ARMCI_Destroy_mutexes();
+}
+
+enum { ALTERNATORS = 4, BLOCKS = 3 };
+static void *alternated[BLOCKS][2];
+
+/* Each put follows one to another block, and the blocks are all on this rank, so that is quick. */
+static void *alternate(void *argument)
+{
+    const intptr_t own = (intptr_t)argument;
+    for (long value = 1; value <= 100000; value++) {
+        long *cell = (long *)alternated[value % BLOCKS][test_rank] + own, found;
+        ARMCI_Put(&value, cell, sizeof value, test_rank);
+        ARMCI_Get(cell, &found, sizeof found, test_rank);
+        EXPECT_EQ(found, value);
+    }
+    return NULL;
+}
+
+void threads_alternate_between_blocks(void)
+{
+    pthread_t threads[ALTERNATORS];
+    EXPECT_EQ(test_ranks, 2);
+    for (int i = 0; i < BLOCKS; i++)
+        ARMCI_Malloc(alternated[i], ALTERNATORS * sizeof(long));
+    for (intptr_t i = 0; i < ALTERNATORS && test_rank == 0; i++)
+        pthread_create(&threads[i], NULL, alternate, (void *)i);
+    for (int i = 0; i < ALTERNATORS && test_rank == 0; i++)
+        pthread_join(threads[i], NULL);
+    for (int i = 0; i < BLOCKS; i++)
+        ARMCI_Free(alternated[i][test_rank]);
 }
