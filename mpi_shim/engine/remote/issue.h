@@ -11,8 +11,10 @@
 
 extern _Atomic fs_ticket fs_last_ticket;
 
-/* Issuers wait while the descriptions of unfinished transfers take too much memory. */
-static inline bool fs_issue_has_room(void) { return fs_pending_bytes < 8 << 20; }
+/* Issuers wait while the descriptions of unfinished transfers take more than this. */
+enum { FS_MOST_PENDING_BYTES = 8 << 20 };
+
+static inline bool fs_issue_has_room(void) { return fs_pending_bytes < FS_MOST_PENDING_BYTES; }
 
 /* The rare part of fs_issue_begin. It may release the lock for a while. */
 struct fs_peer *fs_issue_prepare(struct fs_window *window, int rank);

@@ -157,6 +157,7 @@ void fs_stream_pass_fence(struct fs_engine_window *window)
     fs_driver_lock();
     if (!window->ungated)
         window->ungated = fs_realloc(NULL, 1, bytes);
+    /* A rank with threads asks instead, and a gate in front of its query would hold that back. */
     memset(window->ungated, fs_job.threaded ? 0 : -1, bytes);
     window->control->fences++;
     fs_driver_serve_held();
