@@ -19,10 +19,12 @@ int fs_rank_error(const struct fs_win *w, const char *call, int rank);
 
 int fs_fault_error(struct fs_win *w, const char *call);
 
-/* Reports, once, that a target has refused an operation. */
+/* Reports, once, that a target has refused an operation. Programs flush hundreds of windows in a
+ * row, and looking at the flavour first saves each a cache miss. */
 static inline int fs_check_faults(struct fs_win *w, const char *call)
 {
-    return w->window->faulted ? fs_fault_error(w, call) : MPI_SUCCESS;
+    return w->flavour == MPI_WIN_FLAVOR_DYNAMIC && w->window->faulted ? fs_fault_error(w, call)
+                                                                      : MPI_SUCCESS;
 }
 
 #endif

@@ -27,6 +27,7 @@ struct fs_win {
     atomic_bool fenced, locked_all;
     atomic_int locks, null_locks; /* the second are on MPI_PROC_NULL */
     atomic_uint synchronisations;
+    int flavour;
 
     atomic_int references; /* the handle's, and one for each struct fs_deferred_lock */
     atomic_int lazy_locks; /* enum fs_lazy_locks */
@@ -52,7 +53,7 @@ struct fs_win {
     MPI_Group group;
     MPI_Aint size;
     int unit; /* for MPI_WIN_DISP_UNIT, which is an int: MPI_UNDEFINED if the unit is wider */
-    int flavour, model;
+    int model;
     char hints[FS_HINTS][FS_HINT_LENGTH]; /* empty for the default */
     char *asserted_kinds;                 /* mpi_assert_memory_alloc_kinds, or null */
     /* MPI_Win_allocate_shared's block, and where each rank's part of it is. */

@@ -63,6 +63,8 @@ def savings(api: str) -> Iterator[Test]:
         (again(4, MIXED), 2000, 1, 1.2),
         (job(api, short, 4, MIXED, **BARRIER), 600, 1, 1.9),
         (job(api, short, 2, MESSAGES.on_mpi(), TEST_PROMISE="1"), 300, 1, 1.3),
+        # A round trip for each of the 64 lines would take 128 messages.
+        (job(api, short, 2, MESSAGES.on_ucx(), **BARRIER), 70, 1, 1.3),
         # A check for each read would take 2.3 MiB.
         (job(api, "read_one_cell_many_times", 2, MESSAGES, **BARRIER), 600, 0.01, 0.1),
         # Without backing off, this would read 20 MiB ahead.

@@ -4,7 +4,8 @@
 
 #include "mpi_shim/engine/memory/lines.h"
 
-/* A piece that the cache lacks, and its position among the get's bytes. */
+/* A piece that the cache lacks, and its position among the get's bytes. An empty piece stands for
+ * a line that is only read ahead. */
 struct fs_miss {
     struct fs_strip piece;
     int64_t position;

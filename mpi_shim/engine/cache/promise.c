@@ -5,6 +5,7 @@
 #include "mpi_shim/engine/cache/fill.h"
 #include "mpi_shim/engine/remote/driver.h"
 #include "mpi_shim/engine/remote/stream.h"
+#include "mpi_shim/runtime/clock.h"
 #include "mpi_shim/runtime/report.h"
 
 #include <pthread.h>
@@ -12,7 +13,12 @@
 
 /* Bytes that are read ahead add to the debt, and a round trip that is saved repays two lines. Past
  * the limit, each get that goes without repays a little, so that reading ahead is tried again. */
-enum { DEBT_LIMIT = 2 << 20, WORTH_OF_A_HIT = 2 * FS_LINE_BYTES, TRIAL_PAYMENT = 128 };
+enum { WORTH_OF_A_HIT = 2 * FS_LINE_BYTES, TRIAL_PAYMENT = 128 };
+/* A first sweep over an array may use little of each line, and later ones the rest. So the limit is
+ * twice the size of the target's part, within these bounds. */
+enum { LOWEST_DEBT_LIMIT = 2 << 20, HIGHEST_DEBT_LIMIT = 32 << 20 };
+/* Lines form aligned groups of this many. */
+enum { GROUP_LINES = 8 };
 enum { WRITTEN_BITS = 1 << 16 };
 
 atomic_bool fs_promise_is_in_use;
@@ -97,6 +103,14 @@ static bool read_or_await(const struct fs_window *window, struct fs_line_name na
     return fs_lines_read(name, piece, oldest, packed);
 }
 
+static void add_miss(struct fs_misses *misses, struct fs_miss miss)
+{
+    if ((misses->count & (misses->count - 1)) == 0)
+        misses->list = fs_realloc(misses->list, 2 * misses->count + 1, sizeof *misses->list);
+    misses->list[misses->count++] = miss;
+    misses->bytes += fs_strip_bytes(&miss.piece);
+}
+
 /* Packs what the cache has, and lists the rest. False if the get had better go to the owner. */
 static bool look_up(struct fs_window *window, const struct fs_transfer *get,
                     struct fs_misses *misses)
@@ -115,22 +129,48 @@ static bool look_up(struct fs_window *window, const struct fs_transfer *get,
         } else if (get->target->size < FS_LINE_BYTES && fs_lines_fetcher(name) == fs_node.mate) {
             return false; /* one of a burst, whose first is still fetching the line */
         } else {
-            if ((misses->count & (misses->count - 1)) == 0)
-                misses->list =
-                    fs_realloc(misses->list, 2 * misses->count + 1, sizeof *misses->list);
-            misses->list[misses->count++] = (struct fs_miss){piece, position};
-            misses->bytes += fs_strip_bytes(&piece);
+            add_miss(misses, (struct fs_miss){piece, position});
         }
         fs_cursor_pass(&target, piece.run, piece.count);
     }
     return true;
 }
 
-static bool may_read_ahead(struct fs_window *window, int64_t bytes)
+/* A program that comes back to a group with short gets mostly wants all of it. Lines that the node
+ * has held before cost only a hash if they have not changed. */
+static void add_rest_of_group(const struct fs_window *window, int rank, struct fs_misses *misses)
+{
+    const int64_t missed = fs_line_index(&misses->list[misses->count - 1].piece);
+    const int64_t first = missed - missed % GROUP_LINES;
+    const int64_t end =
+        fs_min(first + GROUP_LINES, (fs_member_size(window, rank) - 1) / FS_LINE_BYTES + 1);
+    struct fs_line_name name = fs_line_name_of(window, rank, first);
+    while (name.index < end && !fs_lines_have(name, FS_NO_STAMP))
+        name.index++;
+    if (name.index == end)
+        return;
+    for (name.index = first; name.index < end; name.index++)
+        if (name.index != missed && !fs_lines_have(name, oldest) && fs_lines_fetcher(name) < 0 &&
+            !was_written(name))
+            add_miss(misses, (struct fs_miss){.piece = fs_strip_flat(
+                                                  fs_at(NULL, name.index * FS_LINE_BYTES), 0)});
+}
+
+/* Chooses the lines to fetch. False if the window has too much debt for any. The first get from a
+ * line of the group would otherwise have been its miss, so that hit repays nothing. */
+static bool plan_read_ahead(struct fs_window *window, const struct fs_transfer *get,
+                            struct fs_misses *misses)
 {
     fs_debt *debt = &fs_engine_window(window)->read_ahead_debt;
-    const bool may = *debt + bytes <= DEBT_LIMIT;
-    fs_debt_add(debt, may ? bytes : -TRIAL_PAYMENT);
+    const int64_t limit =
+        fs_clamp(2 * fs_member_size(window, get->rank), LOWEST_DEBT_LIMIT, HIGHEST_DEBT_LIMIT);
+    const int64_t wanted = misses->count;
+    if (get->target->size < FS_LINE_BYTES && *debt < limit / 2)
+        add_rest_of_group(window, get->rank, misses);
+    const int64_t cost =
+        fs_fill_plan(window, get->rank, misses) + (misses->count - wanted) * WORTH_OF_A_HIT;
+    const bool may = *debt + cost <= limit;
+    fs_debt_add(debt, may ? cost : -TRIAL_PAYMENT);
     return may;
 }
 
@@ -146,9 +186,8 @@ bool fs_promise_get(struct fs_window *window, const struct fs_transfer *get, fs_
         forget_applied_writes();
         oldest = fs_lines_advance_stamp();
     }
-    const bool is_served =
-        look_up(window, get, &misses) &&
-        (misses.count == 0 || may_read_ahead(window, fs_fill_plan(window, get->rank, &misses)));
+    const bool is_served = look_up(window, get, &misses) &&
+                           (misses.count == 0 || plan_read_ahead(window, get, &misses));
     pthread_mutex_unlock(&lock);
     if (is_served)
         window->cache.bytes_saved += bytes - misses.bytes;

@@ -5,6 +5,8 @@
 #include "mpi_shim/engine/memory/node_map.h"
 #include "mpi_shim/runtime/clock.h"
 
+#include <wchar.h>
+
 enum { WAYS = 8, BLOCK_BYTES = FS_LINE_BYTES / 64, PAGE = 4096 };
 static const int64_t ANNOUNCEMENT_LASTS = 5 * FS_MILLISECOND;
 
@@ -124,6 +126,12 @@ static struct slot *find(struct fs_line_name name)
     return NULL;
 }
 
+bool fs_lines_have(struct fs_line_name name, fs_stamp oldest)
+{
+    const struct slot *slot = find(name);
+    return slot && slot->stamp >= oldest;
+}
+
 bool fs_lines_read(struct fs_line_name name, const struct fs_strip *piece, fs_stamp oldest,
                    char *packed)
 {
@@ -223,11 +231,14 @@ int fs_lines_fetcher(struct fs_line_name name)
 void fs_lines_drop(int window)
 {
     const unsigned user = user_number(window);
-    for (int64_t i = 0; i < cache.sets * WAYS; i++)
-        if (atomic_load_explicit(&cache.users[i], memory_order_relaxed) == user &&
-            try_lock(&cache.slots[i])) {
-            cache.slots[i].peer = 0;
-            cache.users[i] = 0;
-            unlock(&cache.slots[i]);
+    _Static_assert(sizeof(wchar_t) == sizeof user, "wmemchr is the C library's search for a word");
+    const wchar_t *users = (const wchar_t *)cache.users, *end = users + cache.sets * WAYS;
+    for (const wchar_t *at = users; (at = wmemchr(at, (wchar_t)user, end - at)); at++) {
+        struct slot *slot = &cache.slots[at - users];
+        if (try_lock(slot)) {
+            slot->peer = 0;
+            cache.users[at - users] = 0;
+            unlock(slot);
         }
+    }
 }

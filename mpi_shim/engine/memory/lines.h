@@ -49,6 +49,8 @@ static inline int64_t fs_line_index(const struct fs_strip *piece)
 /* Packs a piece from a copy of its line. */
 void fs_piece_pack(const struct fs_strip *piece, const char *line, char *packed);
 
+/* Whether the cache has a line that was stamped at `oldest` or later. It may change at once. */
+bool fs_lines_have(struct fs_line_name name, fs_stamp oldest);
 /* Packs a piece from the cache, if its line was stamped at `oldest` or later. Returns false if not,
  * and may then have written anything to `packed`. */
 bool fs_lines_read(struct fs_line_name name, const struct fs_strip *piece, fs_stamp oldest,
