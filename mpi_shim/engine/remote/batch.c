@@ -93,8 +93,11 @@ static bool fit(const struct fs_peer *peer, const struct fs_encoder *encoder,
     int64_t bytes = encoder->has_source ? room : INT64_MAX;
     if (fs_has_result(encoder->record.kind)) {
         const int64_t framing = sizeof(struct fs_wire_header) + sizeof(struct fs_wire_answer);
-        bytes = fs_min(
-            bytes, fs_min(encoder->limit, fs_settings.buffer_size - peer->batch_results) - framing);
+        bytes = fs_min(bytes, encoder->limit - framing);
+        /* Splitting the strip between two batches would cost a reply more. */
+        if (peer->batch_results + fs_min(bytes, fs_strip_bytes(strip)) + framing >
+            fs_settings.buffer_size)
+            return false;
     }
     if (room < 0 || bytes < fs_min(strip->run, LEAST_PIECE))
         return false;
@@ -148,8 +151,8 @@ static void guess(struct fs_buffer *batch, struct fs_wire_record *record,
  */
 static bool add_as_tail(struct fs_buffer *batch, struct fs_encoder *encoder, int64_t bytes)
 {
-    if (!fs_suits_tail(batch->used, bytes) || bytes == encoder->target.left ||
-        encoder->pack != fs_kernel_copy())
+    if (!fs_fills_message(bytes) || !fs_suits_tail(batch->used, bytes) ||
+        bytes == encoder->target.left || encoder->pack != fs_kernel_copy())
         return false;
     const struct fs_strip source = fs_cursor_peek(&encoder->source);
     if (source.run < bytes)

@@ -39,16 +39,17 @@ char *fs_reply_add(struct fs_peer *peer, enum fs_wire_answer_kind kind, uint32_t
     return at + sizeof answer;
 }
 
-bool fs_reply_send_data(struct fs_peer *peer, const void *data, uint32_t bytes)
+bool fs_reply_add_in_place(struct fs_peer *peer, const void *data, uint32_t bytes, bool is_last)
 {
-    if (peer->reply ||
+    if (peer->reply || !(is_last || fs_fills_message(bytes)) ||
         !fs_suits_tail(sizeof(struct fs_wire_header) + sizeof(struct fs_wire_answer), bytes))
         return false;
     fs_reply_add(peer, FS_WIRE_DATA, bytes);
     peer->reply->tail = data;
     peer->reply->tail_bytes = bytes;
     fs_before_copy();
-    fs_reply_send(peer);
+    if (!is_last)
+        fs_reply_send(peer);
     return true;
 }
 

@@ -214,10 +214,10 @@ __attribute__((noinline)) static bool serve_transfer(struct fs_peer *peer,
         answer_guess(peer, window, &transfer, guess);
         return true;
     }
-    /* The last result stays in the reply, which the batch's acknowledgement is still to join. */
-    if (!skipped && transfer.action == FS_GET && fs_message_bytes(&reader->rest) > 0 &&
-        fs_layout_is_contiguous(&target) && is_inside(window, &target) &&
-        fs_reply_send_data(peer, fs_at((void *)window->own.base, target.offset), bytes))
+    if (!skipped && transfer.action == FS_GET && fs_layout_is_contiguous(&target) &&
+        is_inside(window, &target) &&
+        fs_reply_add_in_place(peer, fs_at((void *)window->own.base, target.offset), bytes,
+                              fs_message_bytes(&reader->rest) == 0))
         return true;
     if (!skipped && apply(peer, window, &transfer))
         return true;

@@ -122,9 +122,13 @@ void fs_wire_stop(void);
 /* Whether the bytes that end a buffer had better be its tail than be copied into it. */
 static inline bool fs_suits_tail(int64_t head_bytes, int64_t bytes)
 {
-    return 2 * bytes > fs_buffer_bytes && bytes % 8 == 0 && head_bytes <= FS_LONGEST_HEAD &&
+    enum { SHORTEST_TAIL = 4 << 10 };
+    return bytes >= SHORTEST_TAIL && bytes % 8 == 0 && head_bytes <= FS_LONGEST_HEAD &&
            fs_wire->send_with_tail;
 }
+
+/* A tail ends its message, which costs nothing if it is this long. */
+static inline bool fs_fills_message(int64_t bytes) { return 2 * bytes > fs_buffer_bytes; }
 
 /* These two also count what they send. */
 void fs_wire_send(struct fs_buffer *buffer);
