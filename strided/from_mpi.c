@@ -105,11 +105,15 @@ const struct fs_datatype *fs_datatype_of(MPI_Datatype type)
 }
 
 /* ARMCI-MPI makes a contiguous type for nearly every transfer, and frees it at once. Decoding each
- * and attaching the result would take longer than the transfer. */
+ * and attaching the result would take longer than the transfer. But a type that lasts is found
+ * faster once that has been done, so it is done now and then. */
 __attribute__((noinline)) static const struct fs_datatype *describe_item(MPI_Datatype type,
                                                                          int *copies)
 {
-    MPI_Datatype item = fs_type_repeated(type, copies);
+    enum { CALLS_PER_DECODING = 251 };
+    static _Thread_local unsigned calls;
+    MPI_Datatype item =
+        ++calls % CALLS_PER_DECODING ? fs_type_repeated(type, copies) : MPI_DATATYPE_NULL;
     if (item != MPI_DATATYPE_NULL) {
         if (find_predefined(item) || fs_type_is_predefined(item))
             return fs_datatype_of(item);

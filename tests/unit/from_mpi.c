@@ -141,7 +141,7 @@ START_TEST(empty_types_have_no_bytes_wherever_they_stand)
 }
 END_TEST
 
-START_TEST(only_a_contiguous_type_of_a_predefined_one_is_taken_as_copies)
+START_TEST(only_a_new_contiguous_type_of_a_predefined_one_is_taken_as_copies)
 {
     MPI_Datatype row, rows;
     int copies;
@@ -150,6 +150,9 @@ START_TEST(only_a_contiguous_type_of_a_predefined_one_is_taken_as_copies)
     ck_assert(fs_datatype_as_copies(row, &copies) == fs_datatype_of(MPI_DOUBLE_INT) && copies == 7);
     ck_assert(fs_datatype_as_copies(rows, &copies) == verify(rows, 2) && copies == 1);
     ck_assert(fs_datatype_as_copies(MPI_INT, &copies) == fs_datatype_of(MPI_INT) && copies == 1);
+    for (int use = 0; use < 1000; use++)
+        fs_datatype_as_copies(row, &copies);
+    ck_assert(fs_datatype_as_copies(row, &copies) == verify(row, 2) && copies == 1);
     release(rows);
     release(row);
 }
@@ -317,7 +320,7 @@ void add_from_mpi(TCase *tests)
     tcase_add_test(tests, a_type_of_one_element_has_runs_of_whole_elements);
     tcase_add_loop_test(tests, a_mixture_has_no_element_but_an_empty_block_does_not_count, 0, 2);
     tcase_add_test(tests, empty_types_have_no_bytes_wherever_they_stand);
-    tcase_add_test(tests, only_a_contiguous_type_of_a_predefined_one_is_taken_as_copies);
+    tcase_add_test(tests, only_a_new_contiguous_type_of_a_predefined_one_is_taken_as_copies);
     tcase_add_test(tests, predefined_types_have_their_elements);
     tcase_add_test(tests, fortran_pairs_follow_the_default_kinds);
     tcase_add_test(tests, a_regular_type_does_not_grow_with_its_count);
