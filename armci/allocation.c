@@ -6,12 +6,14 @@
 #include "armci/domain.h"
 
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 /* It holds a reference to its group, since the program may free that first. */
 struct allocation {
     struct fs_listing listing;
     TAILQ_ENTRY(allocation) link;
+    char name[128];
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -29,6 +31,7 @@ struct fs_window *fs_allocate(struct fs_group *group, int64_t bytes)
     allocation->listing = (struct fs_listing){.window = window, .group = group};
     group->references++;
     window->owner = allocation;
+    window->name = allocation->name;
     fs_directory_add(&allocation->listing);
     pthread_mutex_lock(&lock);
     TAILQ_INSERT_TAIL(&allocations, allocation, link);
@@ -62,6 +65,17 @@ void fs_allocations_stop(void)
     }
 }
 
+/* For the profile, and for the cache's report of a stale read. */
+static void give_name(struct fs_window *window, const char *name)
+{
+    struct allocation *allocation = window->owner;
+    if (!name || !*name)
+        return;
+    snprintf(allocation->name, sizeof allocation->name, "%s", name);
+    if (fs_armci.observed)
+        fs_armci.runtime->observer->name_window(window, name);
+}
+
 static int allocate(const char *call, void **pointers, armci_size_t bytes, struct fs_group *group)
 {
     fs_check_pointer(call, "the array of pointers", pointers);
@@ -75,9 +89,8 @@ static int allocate(const char *call, void **pointers, armci_size_t bytes, struc
     }
     if (!window)
         return 1;
-    const char *name = fs_armci.observed ? fs_array_name(pointers, group) : NULL;
-    if (name)
-        fs_armci.runtime->observer->name_window(window, name);
+    if (fs_armci.runtime->wants_names)
+        give_name(window, fs_array_name(pointers, group));
     /* No member could name it again. */
     if (empty)
         fs_deallocate(window);
@@ -149,9 +162,7 @@ void ARMCIX_Name_allocation(const void *address, int proc, const char *name)
 {
     fs_check_rank(__func__, proc);
     fs_check_pointer(__func__, "the name", name);
-    struct fs_window *window = fs_block_of(__func__, proc, (uintptr_t)address, 1).window;
-    if (fs_armci.observed)
-        fs_armci.runtime->observer->name_window(window, name);
+    give_name(fs_block_of(__func__, proc, (uintptr_t)address, 1).window, name);
 }
 
 void ARMCIX_Cache_promise(const void *address, int proc, int promised)

@@ -144,6 +144,7 @@ static void start(MPI_Comm comm)
         sharing = fs_engine_start(&runtime, progress.value);
     if (fs_settings.stats || fs_settings.profile)
         fs_profile_wrap(&runtime, runtime.is_native ? "" : wire->report.name);
+    runtime.wants_names = runtime.observer || fs_settings.cache == FS_CACHE_BARRIER;
 
     static const char *const modes[] = {"", "thread", "spin", "none"};
     const bool on_demand = !runtime.is_native && runtime.has_thread;

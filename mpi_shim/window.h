@@ -304,6 +304,8 @@ struct fs_runtime {
     /* Null unless a layer such as the profile has replaced the operations above. The layer must see
      * every transfer, so an API then makes no fs_plain_copy. */
     const struct fs_observer *observer;
+    /* The user may be shown windows' names, by the profile or in the report of a stale read. */
+    bool wants_names;
 
     fs_kernel *copy;
     const struct fs_home *homes; /* by peer */

@@ -23,6 +23,7 @@ void api_finish(void)
 int *api_open(int cells)
 {
     blocks = blocks_new(cells * sizeof(int));
+    ARMCIX_Name_allocation(blocks[test_rank], test_rank, "cells");
     return blocks[test_rank];
 }
 

@@ -31,8 +31,7 @@ def random_programs(api: str) -> Iterator[Job]:
 
 
 def broken_promises(api: str) -> Iterator[Job]:
-    name = ' "cells"' if api == "mpi" else ""
-    stale = rf"^farside: rank 1: stale read: rank 0 took bytes {{}} of .* window \d+{name} from "
+    stale = r'^farside: rank 1: stale read: rank 0 took bytes {} of .* window \d+ "cells" from '
     damaged = {"FARSIDE_CACHE_SIZE": str(4 * MIB)}
     blind = {"TEST_COUNTERS": "1", "TEST_BLIND": "1"}
     plain: dict[str, str] = {}

@@ -43,7 +43,7 @@ int main(int argc, char **argv)
         TEST_CASE(shared_counter),   TEST_CASE(mutexes),
         TEST_CASE(process_groups),   TEST_CASE(mirrored_arrays),
         TEST_CASE(ghost_cells),      TEST_CASE(direct_access),
-        TEST_CASE(matrix_product)};
+        TEST_CASE(matrix_product),   TEST_CASE(spin_on_an_element)};
     MPI_Init(&argc, &argv);
     test_begin();
     GA_Initialize();

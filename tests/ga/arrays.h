@@ -31,5 +31,6 @@ void mirrored_arrays(void);
 void ghost_cells(void);
 void direct_access(void);
 void matrix_product(void);
+void spin_on_an_element(void);
 
 #endif

@@ -54,3 +54,6 @@ def tests() -> Iterator[Test]:
             if place is NATIVE and language == "c":
                 env["ARMCI_PROGRESS_THREAD"] = "1"  # update 55 spins on a flag
             yield built_and_run(Job(language, ranks, place, env=env))
+    stale = r'stale read: .* window \d+ "square" from its cache'
+    job = Job("c", 2, MESSAGES, ["spin_on_an_element"], {"FARSIDE_CACHE": "barrier"})
+    yield built_and_run(replace(job, fails=True, expect=stale))

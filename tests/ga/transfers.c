@@ -147,3 +147,23 @@ void mutexes(void)
     EXPECT_TRUE(GA_Destroy_mutexes());
     GA_Destroy(array);
 }
+
+/* This breaks the promise of FARSIDE_CACHE=barrier. */
+void spin_on_an_element(void)
+{
+    int array = square_new(GA_Pgroup_get_world()), first[] = {0, 0}, last[] = {0, 1};
+    double pair[2] = {0};
+    int counter = NGA_Create(C_INT, 1, (int[]){1}, "counter", NULL);
+    GA_Zero(counter);
+    NGA_Get(array, first, last, pair, &pitch);
+    NGA_Read_inc(counter, first, 1);
+    if (GA_Nodeid() == 0) {
+        while (NGA_Read_inc(counter, first, 0) < GA_Nnodes())
+            continue;
+        NGA_Put(array, first, last, (double[]){1, 1}, &pitch);
+    }
+    while (pair[0] == 0)
+        NGA_Get(array, first, last, pair, &pitch);
+    GA_Destroy(counter);
+    GA_Destroy(array);
+}
