@@ -1,5 +1,7 @@
-/* Every rule on how a transfer travels is here. The modules that this one calls carry out what they
- * are given, and at most find that a way is not available just then. */
+/* The rules on how a transfer travels. The modules that this one calls carry out what they are
+ * given. They may only find that a way is not available just then, or, in the cache's case, that it
+ * has not been paying. The one exception is a short transfer that leaves with its lock's request,
+ * which api/epoch/access.c decides because it knows the epoch. */
 #include "mpi_shim/engine/route.h"
 
 #include "mpi_shim/engine/cache/promise.h"
@@ -21,9 +23,11 @@ enum { LONG_ROW = 4 << 10 };
 /* From this size on, the kernel's single copy makes up for its system call. */
 enum { LARGE_COPY = 1 << 10 };
 /* Sending fewer bytes takes no longer than hashing them. */
-enum { LEAST_REVALIDATED = 2 << 10, LEAST_REVALIDATED_ROW = 256 };
+enum { LEAST_REVALIDATED = 2 << 10, LONG_PIECE = 256 };
 /* Beside a longer get, the round trip that revalidates it does not count. */
 enum { MOST_PROMISED = 4 << 20 };
+/* Looking up and checking more takes longer than a round trip. */
+enum { MOST_SHORT_PIECES = 256 };
 
 /* The origin's side of a transfer that has only one there. */
 static const struct fs_layout *local_layout(const struct fs_transfer *transfer)
@@ -91,28 +95,43 @@ static bool suits_cache(const struct fs_transfer *transfer, unsigned ways)
            !(ways & FS_BY_ADAPTER);
 }
 
-/* Each row, or each line of dense rows, costs a record with a hash. */
-static bool suits_revalidation(const struct fs_transfer *transfer)
+static int64_t count_rows(const struct fs_layout *layout)
 {
-    const struct fs_layout *target = transfer->target;
-    const int64_t run = target->lengths ? target->size / target->listed : target->run;
-    return target->size >= LEAST_REVALIDATED &&
-           (run >= LEAST_REVALIDATED_ROW ||
-            (!target->listed && target->level[0].stride >= run &&
-             target->level[0].stride <= 8 * run &&
-             target->level[0].count * run >= LEAST_REVALIDATED_ROW)) &&
-           fs_layout_is_disjoint(transfer->result_layout);
+    int64_t rows = fs_max(layout->listed, 1);
+    for (int level = 0; level < layout->levels; level++)
+        rows *= layout->level[level].count;
+    return rows;
+}
+
+/* The cache takes a hash of each row, or of each line of dense rows, and sends it in a record. */
+static bool has_long_pieces(const struct fs_layout *target)
+{
+    const int64_t run = target->lengths ? target->size / count_rows(target) : target->run;
+    return run >= LONG_PIECE ||
+           (!target->listed && target->level[0].stride >= run &&
+            target->level[0].stride <= 8 * run && target->level[0].count * run >= LONG_PIECE);
+}
+
+static bool suits_revalidation(const struct fs_transfer *get)
+{
+    return get->target->size >= LEAST_REVALIDATED && has_long_pieces(get->target) &&
+           fs_layout_is_disjoint(get->result_layout);
+}
+
+static bool suits_promise(const struct fs_layout *target)
+{
+    return target->size <= fs_min(MOST_PROMISED, fs_lines_capacity()) &&
+           (count_rows(target) <= MOST_SHORT_PIECES || has_long_pieces(target));
 }
 
 static fs_ticket get_through_cache(struct fs_window *window, const struct fs_transfer *get,
                                    unsigned ways)
 {
-    const int64_t bytes = get->target->size;
     fs_ticket ticket;
-    if (fs_engine_window(window)->is_promised &&
-        bytes <= fs_min(MOST_PROMISED, fs_lines_capacity()) && fs_promise_get(window, get, &ticket))
+    if (fs_engine_window(window)->is_promised && suits_promise(get->target) &&
+        fs_promise_get(window, get, &ticket))
         return ticket;
-    if (suits_revalidation(get) && fs_revalidation_pays(window, bytes))
+    if (suits_revalidation(get) && fs_revalidation_pays(window, get->target->size))
         return fs_revalidate(window, get);
     return fs_stream_transfer(window, get, ways);
 }

@@ -84,6 +84,22 @@ static void read_one_word_of_each_line(void)
     close_array();
 }
 
+/* Hashes of so many short rows would take more bytes than the rows do. */
+static void read_scattered_cells(void)
+{
+    int starts[1000];
+    for (int row = 0; row < (int)COUNT_OF(starts); row++)
+        starts[row] = row * row % 2003 * 100;
+    open_filled(FIRST_VALUE);
+    for (int round = 0; round < 20 && test_rank == 0; round++) {
+        api_get((struct patch){owner(), 1, COUNT_OF(starts), 0, 1, starts}, result, 0);
+        api_wait();
+        for (int row = 0; row < (int)COUNT_OF(starts); row++)
+            EXPECT_EQ(result[row], FIRST_VALUE + starts[row]);
+    }
+    close_array();
+}
+
 static void windows_come_and_go(void)
 {
     for (int round = 0; round < 8; round++) {
@@ -201,6 +217,7 @@ int main(int argc, char **argv)
         TEST_CASE(read_short_neighbours),
         TEST_CASE(read_one_cell_many_times),
         TEST_CASE(read_one_word_of_each_line),
+        TEST_CASE(read_scattered_cells),
         TEST_CASE(windows_come_and_go),
         TEST_CASE(spin_on_a_word),
         TEST_CASE(read_once_after_a_counter),
