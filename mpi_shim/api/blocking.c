@@ -76,11 +76,26 @@ static int receive(void *buffer, int count, MPI_Datatype type, int source, int t
     }
     if (e.refused)
         return e.status;
-    return e.message ? PMPI_Mrecv(buffer, count, type, e.message, status)
+    return e.message ? FS_NEXT(PMPI_Mrecv)(buffer, count, type, e.message, status)
                      : FS_NEXT(PMPI_Recv)(buffer, count, type, source, tag, comm, status);
 }
 
 FS_ENTRY(Recv)
 {
     return FS_SYNCHRONIZING(FS_TOOL_IS_NEXT(Recv) ? FS_PASS(Recv) : FS_PASS_TO(Recv, receive));
+}
+
+int PMPI_Recv_c(FS_PARAMETERS(Recv_c));
+
+static int receive_c(FS_PARAMETERS(Recv_c))
+{
+    return result_count == (int)result_count
+               ? receive(result, (int)result_count, result_type, from, tag, comm, status)
+               : FS_NEXT(PMPI_Recv_c)(FS_ARGUMENTS(Recv_c));
+}
+
+FS_ENTRY(Recv_c)
+{
+    return FS_SYNCHRONIZING(FS_TOOL_IS_NEXT(Recv_c) ? FS_PASS(Recv_c)
+                                                    : FS_PASS_TO(Recv_c, receive_c));
 }

@@ -21,7 +21,9 @@
     X(Win_create, Comm, comm)          \
     X(Win_allocate, Comm, comm)        \
     X(Win_allocate_shared, Comm, comm) \
-    X(Bcast, Comm, comm)
+    X(Bcast, Comm, comm)               \
+    X(Recv, Comm, comm)                \
+    FS_WATCHED_IN_BOTH_FORMS(X)
 
 /* These get the plain form's parameters, while the arguments are those of the large-count form. */
 #define AND_FITS(Type, name) &&(Type)(name) == (name)

@@ -4,25 +4,23 @@
 
 #define TIMED(name) \
     FS_ENTRY(name) { return FS_SYNCHRONIZING(FS_PASS(name)); }
+#define TIMED_IN_BOTH_FORMS(name, ...) TIMED(name) TIMED(name##_c)
 
-TIMED(Allgather)
+FS_WATCHED_IN_BOTH_FORMS(TIMED_IN_BOTH_FORMS)
+
+/* The large-count forms of these have arrays of counts, which stand_ins.c could not pass on. */
 TIMED(Allgatherv)
-TIMED(Allreduce)
-TIMED(Alltoall)
 TIMED(Alltoallv)
+TIMED(Alltoallw)
+TIMED(Gatherv)
+TIMED(Neighbor_allgatherv)
+TIMED(Neighbor_alltoallv)
+TIMED(Neighbor_alltoallw)
+TIMED(Reduce_scatter)
+TIMED(Scatterv)
+
 TIMED(Comm_create)
 TIMED(Comm_dup)
 TIMED(Comm_split)
-TIMED(Exscan)
-TIMED(Gather)
-TIMED(Gatherv)
+TIMED(Mprobe)
 TIMED(Probe)
-TIMED(Reduce)
-TIMED(Reduce_scatter)
-TIMED(Reduce_scatter_block)
-TIMED(Scan)
-TIMED(Scatter)
-TIMED(Scatterv)
-TIMED(Send)
-TIMED(Sendrecv)
-TIMED(Ssend)

@@ -66,6 +66,7 @@ def savings(api: str) -> Iterator[Test]:
         (job(api, short, 2, MESSAGES.on_ucx(), **BARRIER), 70, 1, 1.3),
         # A check for each read would take 2.3 MiB.
         (job(api, "read_one_cell_many_times", 2, MESSAGES, **BARRIER), 600, 0.01, 0.1),
+        (job(api, "read_scattered_cells", 2, MESSAGES, **BARRIER), 100, 0.2, 0.3),
         # Without backing off, this would read 20 MiB ahead.
         (job(api, "read_one_word_of_each_line", 2, MESSAGES, **BARRIER, **SMALL), 3000, 1, 3),
     ]:
@@ -81,3 +82,4 @@ def tests() -> Iterator[Test]:
         jobs += [job(api, "a_mate_is_stopped", 3, MIXED, **BARRIER)]
         for test in (*(one.test() for one in jobs), *savings(api)):
             yield replace(test, once_with=mpi)
+    yield Job("tests/cache/synchronisations", 2, MESSAGES, env=BARRIER, shim=True).test()

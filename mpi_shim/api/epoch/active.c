@@ -105,6 +105,7 @@ static int post(struct fs_win *w, const char *call, MPI_Group group, int asserti
     if (!origins)
         return bad_group(w, call);
     fs_tend_memory();
+    fs_synchronize();
     for (int i = 0; i < count && !(assertion & MPI_MODE_NOCHECK); i++)
         fs_shim->sync->signal(w->window, origins[i], FS_SIGNAL_POST + w->window->rank);
     w->posted = origins;

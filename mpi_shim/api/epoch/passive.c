@@ -24,12 +24,11 @@ static bool is_worth_deferring(struct fs_win *w, int rank)
  * with what MPI_Win_lock_all has left. */
 static void keep_order(int assertion)
 {
-    if (assertion) {
+    if (assertion)
         fs_access_acquire_deferred_rank();
-        fs_synchronize(); /* the engine never hears of this epoch */
-    } else {
+    else
         fs_access_acquire_deferred();
-    }
+    fs_synchronize(); /* the engine may hear of this epoch late, or never */
 }
 
 static int lock(struct fs_win *w, const char *call, int type, int rank, int assertion)
@@ -83,7 +82,9 @@ static int unlock(struct fs_win *w, const char *call, int rank)
     const enum fs_access was = fs_access_claim(w, rank);
     if (was == FS_LOCKED)
         fs_shim->sync->unlock(w->window, rank, target->mode);
-    else if (was != FS_TRUSTED)
+    else if (was == FS_TRUSTED)
+        fs_synchronize();
+    else
         fs_access_catch_up(w, rank, was, true);
     fs_shim->backend.flush(fs_peer_of(w, rank));
     atomic_store_explicit(&target->access, FS_CLOSED, memory_order_release);
@@ -137,6 +138,7 @@ static int unlock_all(struct fs_win *w, const char *call)
     if (!drop_lazy_locks(w))
         fs_shim->await(drop_lazy_locks, w,
                        fs_waiting_for(FS_WAIT_LOCKING_THREAD, -1, w->window->number));
+    fs_synchronize();
     for (int rank = atomic_exchange(&w->targets.last_locked, -1); rank >= 0;) {
         struct fs_target *target = fs_target(&w->targets, rank);
         fs_shim->sync->unlock(w->window, rank, target->mode);
