@@ -7,7 +7,7 @@ from functools import partial
 from armci.script import running, script
 from cache import cases as cache
 from hangs import cases as hangs
-from runner import MESSAGES, MIXED, NATIVE, SHARED, Job, Setup, Skip, Test
+from runner import MESSAGES, MIXED, NATIVE, SHARED, TWO_HOSTS, Job, Setup, Skip, Test
 from shim.cases import OFFLOADS
 
 # Each fault, the sanitizer that must catch it in spite of the suppressions, and what it must say.
@@ -49,7 +49,7 @@ def shim() -> Iterator[Job]:
 
 
 def extras() -> Iterator[Job]:
-    """The other wires, the profile, hang reports, fork and the cache."""
+    """The other wires, the profile, hang reports, fork, the cache, gates and idle connections."""
     for place in WIRES:
         yield running("random program", "random_program", 2, place).given(TEST_OPERATIONS="4000")
         yield Job("tests/shim/model", 2, place, env={"TEST_OPERATIONS": "4000"}, shim=True)
@@ -63,6 +63,9 @@ def extras() -> Iterator[Job]:
     yield Job("tests/transparency/with_armci", 2, SHARED, ["fork"], no_leaks)
     for mode in ("revalidate", "barrier"):
         yield cache.job("armci", "random_program", 3, MIXED, FARSIDE_CACHE=mode, TEST_PHASES="20")
+    yield Job("tests/shim/epochs", 3, MESSAGES, ["random_epochs"], shim=True)
+    job = running("reconnecting", "random_program", 2, TWO_HOSTS.as_large())
+    yield job.given(TEST_OPERATIONS="4000")
 
 
 def clean(job: Job, setup: Setup) -> None:

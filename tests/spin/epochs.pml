@@ -4,7 +4,10 @@
  * All ranks follow one script, and every script of ROUNDS rounds is tried. In a round one origin puts
  * to one target, or reads it in a passive epoch straight after a fence. A put must land while its
  * target's epoch is open, the target must have it when that epoch ends, and so must a passive read.
- * With MATES, ranks 0 and 1 reach each other by loads and stores. */
+ * With MATES, ranks 0 and 1 reach each other by loads and stores.
+ *
+ * With THREADS, rank 0 asks until each gate is open, and its streams must never be held. Credit and
+ * the cache are left out: a held stream only stays unacknowledged, as flush.pml's do at a slow target. */
 
 #define STREAM(from, to) streams[(from) * RANKS + (to)]
 #ifdef MATES
@@ -15,6 +18,16 @@
 /* The barrier has two rounds, at distances 1 and 2. */
 #define IS_SIGNALLED(from, to) (((from) + 1) % RANKS == (to) || ((from) + 2) % RANKS == (to))
 #define COMPLETE 2
+#ifdef THREADS
+#define IS_THREADED(rank) ((rank) == 0)
+#else
+#define IS_THREADED(rank) false
+#endif
+#ifdef FAULT_THREADS_DO_NOT_ASK
+#define ASKS(rank) false
+#else
+#define ASKS(rank) IS_THREADED(rank)
+#endif
 
 mtype = { FENCE, POST, PASSIVE, PUT, READ, ASK, SIGNAL, FENCE_GATE, POST_GATE };
 chan streams[RANKS * RANKS] = [8] of { mtype, byte };
@@ -31,6 +44,8 @@ bool answered[RANKS];
 inline land(rank, number) { assert(open_round[rank] == number); memory[rank] = number }
 inline read(rank, number) { assert(target[number - 1] != rank || memory[rank] >= number - 1) }
 
+inline pass_gate(is_open) { assert(is_open || !IS_THREADED(from)); is_open }
+
 proctype serve(byte from, to) {
     mtype record;
     byte value;
@@ -42,8 +57,9 @@ end: do
         :: record == READ -> read(to, value); answered[from] = true
         :: record == ASK -> answered[from] = true
         :: record == SIGNAL -> counters[to * 3 + value]++
-        :: record == FENCE_GATE -> fences[to] >= value
-        :: record == POST_GATE -> posts[to * RANKS + from] > 0; posts[to * RANKS + from]--
+        :: record == FENCE_GATE -> pass_gate((fences[to] >= value))
+        :: record == POST_GATE -> pass_gate((posts[to * RANKS + from] > 0));
+            posts[to * RANKS + from]--
         fi;
         record = 0; value = 0 }
     od
@@ -70,7 +86,10 @@ inline collect(counter) { atomic { counters[me * 3 + counter] > 0 -> counters[me
 inline await_answer() { atomic { answered[me] -> answered[me] = false } }
 
 inline pass_fence() {
-    d_step { fences[me]++; for (i : 0 .. RANKS - 1) { ungated[i] = true } }
+    d_step { fences[me]++; for (i : 0 .. RANKS - 1) { ungated[i] = !ASKS(me) } }
+#ifdef THREADS
+    for (i : 1 .. RANKS - 1) { !ASKS(me) || fences[i] >= fences[me] }
+#endif
 #if defined MATES && !defined FAULT_MATES_ARE_NOT_AWAITED
     me > 1 || fences[1 - (me & 1)] >= fences[me]
 #endif
@@ -122,6 +141,13 @@ inline post_round() {
         :: atomic { ARE_MATES(me, target[round]) && posts[target[round] * RANKS + me] > 0 ->
             posts[target[round] * RANKS + me]-- }
         :: !ARE_MATES(me, target[round]) ->
+#ifdef THREADS
+            if /* The query follows the last epoch's gate, which has used up the last post. */
+            :: ASKS(me) ->
+                issue(target[round], ASK, 0); await_answer(); posts[target[round] * RANKS + me] > 0
+            :: else
+            fi;
+#endif
 #ifndef FAULT_POST_HAS_NO_GATE
             issue(target[round], POST_GATE, 0)
 #endif
@@ -163,7 +189,7 @@ init {
             :: kind[i - 1] == FENCE -> kind[i] = PASSIVE
             fi;
             select (j : 0 .. RANKS - 1);
-#ifndef MATES
+#if !defined MATES && !defined THREADS
             j = (i == 1 -> 0 : j); /* the ranks are alike, so rank 0 may as well begin */
 #endif
             origin[i] = j;

@@ -202,7 +202,7 @@ inline advance()
     forget_met_wishes()
 }
 
-/* issue_transfer */
+/* fs_issue_transfer */
 inline issue(what, size)
 {
     last_ticket++;

@@ -1,7 +1,7 @@
-/* One member's window lock: control.c, with epoch.c for origins on its node, and stream.c, serve.c
- * and lock_queue.c for the threads of a remote origin. Origins lock and unlock for ever.
+/* One member's window lock: control.c, with epoch.c for origins on its node, and stream_sync.c,
+ * serve.c and lock_queue.c for the threads of a remote origin. Origins lock and unlock for ever.
  *
- * To keep the states finite, `requested` and each `place` are held as their distance from
+ * To keep the states finite, `requested` and each `position` are held as their distance from
  * `released`. Records are served one at a time, since a batch may end between any two.
  *
  * A joiner's patience doubles with each pass of a queued writer, so it comes to outlast any epoch.
