@@ -74,7 +74,8 @@ static void run(const Benchmark *benchmark)
 int main(int argc, char **argv)
 {
     const Benchmark *benchmark = argc < 2 ? NULL : find(argv[1]);
-    if (benchmark && benchmark->needs_shim)
+    /* The shim would remark that printing the help has made no window. */
+    if (benchmark && benchmark->needs_shim && strcmp(argv[argc - 1], "--help") != 0)
         restart_under_the_shim(argc, argv);
     /* The benchmarks read unchanged data again and again, and are meant to measure the network. */
     setenv("FARSIDE_CACHE", "off", false);

@@ -100,6 +100,8 @@ def listing(setup: Setup) -> None:
     for name in names:
         require(f"`{name}`" in manual, f"docs/internals/benchmarks.md lacks {name}")
     replace(bench(setup, ["vector", "--help"]), expect="^  --segments N,").run(setup)
+    result = replace(bench(setup, ["mpi-halo", "--help"]), expect="^usage: ").run(setup)
+    require("made no MPI window" not in result.output, result)
 
 
 def refusal(words: list[str], message: str, setup: Setup) -> None:
