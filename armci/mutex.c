@@ -1,5 +1,5 @@
 /* Queue locks after Mellor-Crummey and Scott. A mutex is one word at its host, naming the last
- * place in its queue. Each place is in its owner's memory, so a waiter watches only that.
+ * entry in its queue. Each entry is in its owner's memory, so a waiter watches only that.
  * Words are ints (FS_QUIRK_WIDE_COMPARE_SWAP). */
 #include "armci/mutex.h"
 
@@ -10,24 +10,24 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-/* How many of a set's mutexes one rank can hold or await at once, as long as every member's places
- * can be named by an int. Unused places take no memory. */
-enum { PLACES = 16384, NOBODY = 0 };
+/* How many of a set's mutexes one rank can hold or await at once, as long as every member's entries
+ * can be named by an int. Unused entries take no memory. */
+enum { ENTRIES = 16384, NOBODY = 0 };
 
 /* Others add to these once, and the owner takes the value and leaves 0. */
-struct place {
+struct entry {
     int granted, successor;
 };
 
 /* A member's block. */
 struct block {
-    struct place places[PLACES];
+    struct entry entries[ENTRIES];
     int tails[];
 };
 
 struct claim {
     LIST_ENTRY(claim) link;
-    int place, mutex, proc;
+    int entry, mutex, proc;
     const int *tail;
 };
 
@@ -36,7 +36,7 @@ struct armcix_mutex_hdl_s {
     struct fs_group *group;
     struct fs_window *window;
     LIST_HEAD(, claim) held, spare;
-    int places_made;
+    int entries_made;
 };
 
 /* Guards the lists, here and in the sets. */
@@ -69,14 +69,14 @@ static struct attempt begin(const char *call, armcix_mutex_hdl_t set, int mutex,
 
 static int name_of(const struct attempt *attempt, const struct claim *claim)
 {
-    return 1 + claim->place * attempt->set->group->size + attempt->set->group->rank;
+    return 1 + claim->entry * attempt->set->group->size + attempt->set->group->rank;
 }
 
-static struct place *place_named(const struct attempt *attempt, int name)
+static struct entry *entry_named(const struct attempt *attempt, int name)
 {
     const struct fs_window *window = attempt->set->window;
     struct block *block = (struct block *)fs_member_base(window, (name - 1) % window->size);
-    return &block->places[(name - 1) / window->size];
+    return &block->entries[(name - 1) / window->size];
 }
 
 static int owner_of(const struct attempt *attempt, int name)
@@ -110,7 +110,7 @@ __attribute__((no_sanitize("thread"))) static bool is_set(void *word)
     return *(volatile int *)word != 0;
 }
 
-/* A wait for a word of the caller's place. */
+/* A wait for a word of the caller's entry. */
 struct listening {
     const struct attempt *attempt;
     int *word;
@@ -164,13 +164,13 @@ static struct claim *take_claim(const struct attempt *attempt, bool will_wait)
     struct claim *claim = LIST_FIRST(&set->spare);
     if (claim) {
         LIST_REMOVE(claim, link);
-    } else if (set->places_made < fs_min(PLACES, INT_MAX / set->group->size)) {
+    } else if (set->entries_made < fs_min(ENTRIES, INT_MAX / set->group->size)) {
         claim = fs_calloc(1, sizeof *claim);
-        claim->place = set->places_made++;
-        *place_named(attempt, name_of(attempt, claim)) = (struct place){0};
+        claim->entry = set->entries_made++;
+        *entry_named(attempt, name_of(attempt, claim)) = (struct entry){0};
     } else {
         fs_die("%s: the caller holds %d mutexes of one set, which is the limit", attempt->call,
-               set->places_made);
+               set->entries_made);
     }
     pthread_mutex_unlock(&lists);
     claim->mutex = attempt->mutex;
@@ -196,8 +196,8 @@ static void lock(struct attempt attempt)
     const int mine = name_of(&attempt, claim);
     const int ahead = exchange(&attempt, attempt.proc, attempt.tail, mine, NULL);
     if (ahead != NOBODY) {
-        tell(&attempt, owner_of(&attempt, ahead), &place_named(&attempt, ahead)->successor, mine);
-        hear(&attempt, &place_named(&attempt, mine)->granted, ahead);
+        tell(&attempt, owner_of(&attempt, ahead), &entry_named(&attempt, ahead)->successor, mine);
+        hear(&attempt, &entry_named(&attempt, mine)->granted, ahead);
     }
     file_claim(attempt.set, claim, true);
     fs_synchronize();
@@ -216,11 +216,11 @@ static void unlock(struct attempt attempt)
     fs_synchronize();
     fs_armci.runtime->backend.flush(FS_ALL_PEERS);
     const int mine = name_of(&attempt, claim);
-    int *successor = &place_named(&attempt, mine)->successor;
+    int *successor = &entry_named(&attempt, mine)->successor;
     if (is_set(successor) ||
         exchange(&attempt, attempt.proc, attempt.tail, NOBODY, &mine) != mine) {
         const int next = hear(&attempt, successor, NOBODY);
-        tell(&attempt, owner_of(&attempt, next), &place_named(&attempt, next)->granted, 1);
+        tell(&attempt, owner_of(&attempt, next), &entry_named(&attempt, next)->granted, 1);
     }
     file_claim(attempt.set, claim, false);
 }

@@ -15,7 +15,8 @@ mpi_shim_libcore_la_SOURCES += %D%/native/creation_lock.c %D%/native/issue.c %D%
 mpi_shim_libcore_la_SOURCES += %D%/runtime/abort.c %D%/runtime/clients.c %D%/runtime/debug.c \
 	%D%/runtime/explanation.c %D%/runtime/forked_child.c %D%/runtime/job.c \
 	%D%/runtime/lock_order.c %D%/runtime/log.c %D%/runtime/next.c %D%/runtime/quirks.c \
-	%D%/runtime/report.c %D%/runtime/settings.c %D%/runtime/thread.c %D%/runtime/topology.c
+	%D%/runtime/ranks.c %D%/runtime/report.c %D%/runtime/settings.c %D%/runtime/thread.c \
+	%D%/runtime/topology.c
 mpi_shim_libcore_la_SOURCES += %D%/runtime/progress/file_progress.c %D%/runtime/progress/napping.c \
 	%D%/runtime/progress/progress.c %D%/runtime/progress/sleeping.c
 mpi_shim_libcore_la_LIBADD = strided/libstrided.la mpi_shim/loader/libloader.la $(HWLOC_LIBS)

@@ -17,7 +17,7 @@
 /* Where a peer lives. There is one for each peer, whatever the number of windows. */
 struct fs_home {
     uint64_t arena : 48; /* the address of its arena in its own process, or 0 if it has none */
-    int mate : 16;       /* its place on our node, or -1 */
+    int mate : 16;       /* its number on our node, or -1 */
 };
 
 enum fs_memory {

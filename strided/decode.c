@@ -220,12 +220,12 @@ static bool decode_darray(struct fs_decoding *decoding, struct fs_contents *cont
     bool ok = fs_decode(decoding, contents->types[0], shape);
     for (int64_t i = 0; ok && i < dimensions; i++) {
         const int64_t d = dimension(i, dimensions, order);
-        int64_t place = rank, block = blocks[d];
+        int64_t coordinate = rank, block = blocks[d];
         for (int64_t later = d + 1; later < dimensions; later++)
-            place /= grid[later]; /* the process grid is row-major in either order */
+            coordinate /= grid[later]; /* the process grid is row-major in either order */
         if (kinds[d] == MPI_DISTRIBUTE_NONE || block == MPI_DISTRIBUTE_DFLT_DARG)
             block = kinds[d] == MPI_DISTRIBUTE_CYCLIC ? 1 : (sizes[d] + grid[d] - 1) / grid[d];
-        ok = deal(shape, sizes[d], stride, block, place % grid[d] * block, grid[d] * block);
+        ok = deal(shape, sizes[d], stride, block, coordinate % grid[d] * block, grid[d] * block);
         stride *= sizes[d];
     }
     return ok;

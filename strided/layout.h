@@ -35,6 +35,13 @@ struct fs_layout {
 
 static inline int64_t fs_min(int64_t a, int64_t b) { return a < b ? a : b; }
 static inline int64_t fs_max(int64_t a, int64_t b) { return a > b ? a : b; }
+/* As a comparison function of qsort's returns it. */
+static inline int fs_order(int64_t a, int64_t b) { return (a > b) - (a < b); }
+/* `unit` is a power of two. */
+static inline int64_t fs_round_up(int64_t value, int64_t unit)
+{
+    return (value + unit - 1) & -unit;
+}
 
 /* Bases may be null (MPI_BOTTOM) or belong to another process, so addresses add as integers. */
 static inline char *fs_at(const void *base, int64_t offset)

@@ -4,6 +4,7 @@
 #include "tools/binary.h"
 #include "tools/paths.h"
 #include "tools/process.h"
+#include "tools/words.h"
 
 #include <glob.h>
 #include <stdio.h>
@@ -113,14 +114,10 @@ static struct choice installed(struct choice choice)
 
 static struct choice named_by(const char *option, struct launcher launcher)
 {
-    const char *word = option + strspn(option, " \t");
-    for (enum fs_abi abi = 0; abi < FS_ABIS; abi++) {
-        const size_t length = strlen(fs_abi_name[abi]);
-        if (strncasecmp(word, fs_abi_name[abi], length) == 0 &&
-            !word[length + strspn(word + length, " \t")])
+    for (enum fs_abi abi = 0; abi < FS_ABIS; abi++)
+        if (is_word(option, fs_abi_name[abi]))
             return (struct choice){abi,
                                    launcher.prefix ? library_under(launcher.prefix, abi) : NULL};
-    }
     const char *path = real_path(option);
     const enum fs_abi abi = path ? abi_of_file(path) : FS_ABIS;
     if (abi == FS_ABIS)

@@ -5,6 +5,7 @@
 #include "tools/builds.h"
 #include "tools/inspect.h"
 #include "tools/process.h"
+#include "tools/words.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -44,11 +45,6 @@ static int print(const char *text)
 {
     fputs(text, stdout);
     return finish_output(EXIT_SUCCESS);
-}
-
-static bool asks_for_help(const char *word)
-{
-    return !strcmp(word, "--help") || !strcmp(word, "-h");
 }
 
 static int run(char **command)

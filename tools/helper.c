@@ -15,11 +15,6 @@
 void fs_before_mpi_init(void) {}
 void fs_after_mpi_init(void) {}
 
-bool helper_asks_for_help(const char *word)
-{
-    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
-}
-
 /* MPICH goes on for many lines, of which the release and the device matter. */
 void helper_print_versions(FILE *stream)
 {

@@ -3,12 +3,9 @@
 #ifndef FARSIDE_TOOLS_HELPER_H
 #define FARSIDE_TOOLS_HELPER_H
 
-#include <stdbool.h>
 #include <stdio.h>
 
 enum { EXIT_USAGE = 2 };
-
-bool helper_asks_for_help(const char *word);
 
 /* Starts MPI, and prints Farside's release and the MPI library's. Returns the world rank, or
  * exits if the launcher is not that library's. */

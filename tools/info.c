@@ -6,6 +6,7 @@
 #include "mpi_shim/runtime/topology.h"
 #include "mpi_shim/window.h"
 #include "tools/helper.h"
+#include "tools/words.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -73,7 +74,7 @@ static void print_nodes(const struct fs_runtime *runtime)
 int main(int argc, char **argv)
 {
     if (argc > 1) {
-        const bool help = helper_asks_for_help(argv[1]);
+        const bool help = asks_for_help(argv[1]);
         fputs(usage, help ? stdout : stderr);
         return help ? EXIT_SUCCESS : EXIT_USAGE;
     }

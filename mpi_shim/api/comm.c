@@ -5,6 +5,8 @@
  * time, and cannot reuse that handle while the cache holds a reference to it. */
 #include "mpi_shim/api/comm.h"
 
+#include "mpi_shim/runtime/ranks.h"
+
 enum { CACHED_GROUPS = 16 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -26,13 +28,6 @@ static bool is_subset(MPI_Group part, MPI_Group whole)
     return count == 0;
 }
 
-static int translate(MPI_Group from, int64_t rank, MPI_Group to)
-{
-    int translated;
-    PMPI_Group_translate_ranks(from, 1, &(int){(int)rank}, to, &translated);
-    return translated;
-}
-
 /* The shim's peers are the ranks of MPI_COMM_WORLD. */
 static struct fs_comm_facts facts_of(MPI_Group members)
 {
@@ -43,13 +38,13 @@ static struct fs_comm_facts facts_of(MPI_Group members)
     PMPI_Group_size(members, &size);
     struct fs_comm_facts facts = {.is_served = members == world || is_subset(members, world)};
     if (facts.is_served) {
-        const unsigned first = translate(members, 0, world),
-                       last = translate(members, size - 1, world);
+        const unsigned first = fs_group_rank_in(members, 0, world),
+                       last = fs_group_rank_in(members, size - 1, world);
         facts.fingerprint = (first * 31 + last) * 31 + size;
         for (int64_t distance = 1; distance < size; distance *= 2)
-            facts.partners[facts.rounds++] =
-                (struct fs_partners){translate(members, (rank + distance) % size, world),
-                                     translate(members, (rank - distance + size) % size, world)};
+            facts.partners[facts.rounds++] = (struct fs_partners){
+                fs_group_rank_in(members, (int)((rank + distance) % size), world),
+                fs_group_rank_in(members, (int)((rank - distance + size) % size), world)};
     }
     PMPI_Group_free(&world);
     return facts;

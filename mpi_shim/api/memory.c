@@ -19,10 +19,7 @@ __attribute__((constructor)) static void hold_lock_across_fork(void)
     pthread_atfork(lock_blocks, unlock_blocks, unlock_blocks);
 }
 
-static int by_address(const void *a, const void *b)
-{
-    return ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
-}
+static int by_address(const void *a, const void *b) { return fs_order((intptr_t)a, (intptr_t)b); }
 
 static bool allocate_aligned(MPI_Aint size, int64_t alignment, void **memory)
 {

@@ -5,6 +5,7 @@
 #include "mpi_shim/runtime/job.h"
 #include "mpi_shim/runtime/lock_order.h"
 #include "mpi_shim/runtime/report.h"
+#include "strided/layout.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -42,9 +43,8 @@ static void unlock_requests(void)
 
 static int compare_handles(const void *a, const void *b)
 {
-    const uintptr_t left = (uintptr_t)((const struct pending *)a)->request,
-                    right = (uintptr_t)((const struct pending *)b)->request;
-    return (left > right) - (left < right);
+    return fs_order((intptr_t)((const struct pending *)a)->request,
+                    (intptr_t)((const struct pending *)b)->request);
 }
 
 static int describe(void *unused, MPI_Status *status)

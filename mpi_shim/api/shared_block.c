@@ -16,8 +16,6 @@ struct part {
     int64_t host_memory; /* as it sees it */
 };
 
-static int64_t round_up(int64_t value, int64_t unit) { return (value + unit - 1) & -unit; }
-
 static int64_t host_memory(void)
 {
     struct sysinfo host;
@@ -38,7 +36,7 @@ static int64_t lay_out(struct part *parts, int count, int64_t *offsets)
         if (parts[i].size > limit || parts[i].alignment > limit)
             return -1;
         const int64_t alignment = fs_max(parts[i].alignment, FS_CACHE_LINE);
-        offsets[i] = parts[0].allows_gaps ? round_up(end, alignment) : end;
+        offsets[i] = parts[0].allows_gaps ? fs_round_up(end, alignment) : end;
         if ((end = offsets[i] + parts[i].size) > limit)
             return -1;
         parts[0].alignment = fs_max(parts[0].alignment, alignment);

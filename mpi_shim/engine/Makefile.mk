@@ -13,7 +13,7 @@ mpi_shim_libcore_la_SOURCES += %D%/remote/batch.c %D%/remote/completion.c %D%/re
 	%D%/remote/driver.c %D%/remote/exposure.c %D%/remote/fetch.c %D%/remote/idle_peers.c \
 	%D%/remote/gates.c %D%/remote/issue.c %D%/remote/lock_queue.c %D%/remote/peer.c \
 	%D%/remote/posts.c %D%/remote/reply.c %D%/remote/send.c %D%/remote/serve.c \
-	%D%/remote/stream.c %D%/remote/stream_sync.c
+	%D%/remote/serve_cache.c %D%/remote/stream.c %D%/remote/stream_sync.c
 mpi_shim_libcore_la_SOURCES += %D%/remote/rdma/keys.c %D%/remote/rdma/registry.c \
 	%D%/remote/rdma/transfer.c
 mpi_shim_libcore_la_SOURCES += %D%/sync/control.c %D%/sync/futex.c %D%/sync/latch.c

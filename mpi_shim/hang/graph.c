@@ -73,9 +73,7 @@ static bool is_steady(const struct fs_wait_graph *graph, int peer)
 static void add_blocker(struct fs_wait_group *group, int peer, bool certain)
 {
     const int count = group->blocker_count++;
-    if ((count & (count - 1)) == 0)
-        group->blockers =
-            fs_realloc(group->blockers, 2 * (size_t)count + 1, sizeof *group->blockers);
+    group->blockers = fs_grow(group->blockers, count, sizeof *group->blockers);
     group->blockers[count] = (struct fs_blocker){peer, certain};
 }
 

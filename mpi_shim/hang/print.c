@@ -6,6 +6,7 @@
 #include "mpi_shim/runtime/report.h"
 #include "mpi_shim/runtime/settings.h"
 #include "mpi_shim/runtime/text.h"
+#include "strided/layout.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -203,9 +204,8 @@ static void print_silent_ranks(const struct fs_wait_graph *graph)
 
 static int longest_first(const void *a, const void *b)
 {
-    const int64_t left = ((const struct fs_wait_group *)a)->longest_wait,
-                  right = ((const struct fs_wait_group *)b)->longest_wait;
-    return (left < right) - (left > right);
+    return fs_order(((const struct fs_wait_group *)b)->longest_wait,
+                    ((const struct fs_wait_group *)a)->longest_wait);
 }
 
 void fs_print_waits(const struct fs_wait_graph *graph)

@@ -5,6 +5,7 @@
 #include "mpi_shim/lifecycle/own_threads.h"
 #include "mpi_shim/runtime/clock.h"
 #include "mpi_shim/runtime/job.h"
+#include "mpi_shim/runtime/ranks.h"
 #include "mpi_shim/runtime/report.h"
 #include "mpi_shim/runtime/text.h"
 
@@ -30,7 +31,7 @@ static void add_members(struct fs_peer_set *set, MPI_Comm comm)
     int size;
     PMPI_Comm_size(comm, &size);
     /* Translating can take as long as the job is large, for each rank. */
-    int *peers = size < fs_job.size ? fs_job_peers_of(comm) : NULL;
+    int *peers = size < fs_job.size ? fs_comm_ranks_in(comm, fs_job.comm) : NULL;
     for (int rank = 0; rank < size; rank++)
         fs_peer_set_add(set, peers ? peers[rank] : rank);
     free(peers);

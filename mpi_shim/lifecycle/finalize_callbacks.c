@@ -3,6 +3,7 @@
 
 #include "mpi_shim/runtime/next.h"
 #include "mpi_shim/runtime/report.h"
+#include "strided/layout.h"
 
 #include <pthread.h>
 #include <search.h>
@@ -23,9 +24,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static int compare_keyvals(const void *a, const void *b)
 {
-    const int left = ((const struct attribute *)a)->keyval,
-              right = ((const struct attribute *)b)->keyval;
-    return (left > right) - (left < right);
+    return fs_order(((const struct attribute *)a)->keyval, ((const struct attribute *)b)->keyval);
 }
 
 static struct attributes *attributes_of(MPI_Comm comm)

@@ -4,18 +4,17 @@
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
-bool fs_is_first_process(void)
+int fs_launcher_rank(void)
 {
     /* Slurm's comes last, because an mpiexec inside an allocation passes it on unchanged. */
     static const char *const variables[] = {"PMIX_RANK", "PMI_RANK", "SLURM_PROCID"};
     for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
         const char *rank = getenv(variables[i]);
         if (rank)
-            return strcmp(rank, "0") == 0;
+            return (int)strtol(rank, NULL, 10);
     }
-    return true;
+    return 0;
 }
 
 void fs_loader_say(const char *format, va_list arguments)

@@ -5,8 +5,10 @@
 #include <stdarg.h>
 #include <stdbool.h>
 
-/* Whether the launcher started this process as rank 0, or there is no launcher. */
-bool fs_is_first_process(void);
+/* The rank as which the launcher started this process, or 0 if there is no launcher. */
+int fs_launcher_rank(void);
+
+static inline bool fs_is_first_process(void) { return fs_launcher_rank() == 0; }
 
 void fs_loader_say(const char *format, va_list arguments) __attribute__((format(printf, 1, 0)));
 /* Only the first process says it. */

@@ -29,7 +29,7 @@ static void *gather(const struct fs_exchange *exchange, const void *own, int byt
     fs_debug(WINDOW, "window %d gathers %d bytes from each member", exchange->awaited.window,
              bytes);
     PMPI_Iallgather(own, bytes, MPI_BYTE, all, bytes, MPI_BYTE, exchange->comm, &call.request);
-    fs_await_explained(fs_collective_has_ended, fs_collective_explain, &call, exchange->awaited);
+    fs_await_collective(&call, exchange->awaited);
     return all;
 }
 
@@ -93,7 +93,7 @@ void fs_exchange_reduce(struct fs_exchange *exchange)
     fs_debug(WINDOW, "window %d reduces its members' fields", exchange->awaited.window);
     PMPI_Iallreduce(MPI_IN_PLACE, extremes, 2 * FS_FIELDS, MPI_INT64_T, MPI_MAX, exchange->comm,
                     &call.request);
-    fs_await_explained(fs_collective_has_ended, fs_collective_explain, &call, exchange->awaited);
+    fs_await_collective(&call, exchange->awaited);
     for (int field = 0; field < FS_FIELDS; field++)
         set_extremes(&exchange->values, field, extremes[field]);
 }

@@ -31,16 +31,16 @@ static bool cut(struct fs_grid_axis *axis, uint32_t length, struct slices slices
     memset(axis->cuts, 0xff, sizeof axis->cuts);
     for (uint32_t at = 0; (at = next_change(slices, at + 1));) {
         const uint32_t position = length ? at % length : at;
-        int place = 0;
-        while (place < FS_GRID_CUTS && axis->cuts[place] < position)
-            place++;
-        if (position == 0 || (place < FS_GRID_CUTS && axis->cuts[place] == position))
+        int index = 0;
+        while (index < FS_GRID_CUTS && axis->cuts[index] < position)
+            index++;
+        if (position == 0 || (index < FS_GRID_CUTS && axis->cuts[index] == position))
             continue;
         if (axis->cuts[FS_GRID_CUTS - 1] != UINT32_MAX)
             return false;
-        memmove(&axis->cuts[place + 1], &axis->cuts[place],
-                (FS_GRID_CUTS - 1 - place) * sizeof *axis->cuts);
-        axis->cuts[place] = position;
+        memmove(&axis->cuts[index + 1], &axis->cuts[index],
+                (FS_GRID_CUTS - 1 - index) * sizeof *axis->cuts);
+        axis->cuts[index] = position;
     }
     return true;
 }

@@ -74,8 +74,7 @@ static bool all_have_room(MPI_Comm comm, int64_t size)
     int all = has_room_for(size);
     struct fs_collective meeting = {.comm = comm};
     PMPI_Iallreduce(MPI_IN_PLACE, &all, 1, MPI_INT, MPI_MIN, comm, &meeting.request);
-    fs_await_explained(fs_collective_has_ended, fs_collective_explain, &meeting,
-                       fs_waiting_for(FS_WAIT_CREATION, -1, -1));
+    fs_await_collective(&meeting, fs_waiting_for(FS_WAIT_CREATION, -1, -1));
     return all;
 }
 

@@ -4,6 +4,7 @@ mpi_shim_libcore_la_SOURCES += mpi_shim/observe/layer.c mpi_shim/observe/layer.h
 	mpi_shim/observe/profile.c mpi_shim/observe/profile.h
 mpi_shim_libcore_la_SOURCES += mpi_shim/observe/record/caller.c mpi_shim/observe/record/caller.h \
 	mpi_shim/observe/record/figures.c mpi_shim/observe/record/figures.h \
+	mpi_shim/observe/record/live_windows.c mpi_shim/observe/record/live_windows.h \
 	mpi_shim/observe/record/pending.c mpi_shim/observe/record/pending.h \
 	mpi_shim/observe/record/site.c mpi_shim/observe/record/site.h \
 	mpi_shim/observe/record/span.c mpi_shim/observe/record/span.h \

@@ -2,6 +2,7 @@
 #include "mpi_shim/observe/layer.h"
 
 #include "mpi_shim/observe/library_call.h"
+#include "mpi_shim/observe/record/live_windows.h"
 #include "mpi_shim/observe/record/span.h"
 #include "mpi_shim/observe/record/windows.h"
 

@@ -2,7 +2,9 @@
 #include "mpi_shim/observe/library_window.h"
 
 #include "mpi_shim/observe/record/windows.h"
+#include "mpi_shim/runtime/ranks.h"
 #include "mpi_shim/runtime/report.h"
+#include "strided/layout.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -26,9 +28,8 @@ static int16_t path;
 
 static int compare_handles(const void *a, const void *b)
 {
-    const uintptr_t left = (uintptr_t)((const struct window *)a)->handle,
-                    right = (uintptr_t)((const struct window *)b)->handle;
-    return (left > right) - (left < right);
+    return fs_order((intptr_t)((const struct window *)a)->handle,
+                    (intptr_t)((const struct window *)b)->handle);
 }
 
 static struct window *find(MPI_Win win)
@@ -50,29 +51,20 @@ static int16_t native_path(void)
 /* Returns whether every member is a rank of this job. */
 static bool find_peers(struct window *window, MPI_Comm comm)
 {
-    MPI_Group members, world;
     PMPI_Comm_size(comm, &window->size);
-    int *ranks = fs_calloc(window->size, sizeof *ranks);
-    window->peers = fs_calloc(window->size, sizeof *ranks);
-    for (int rank = 0; rank < window->size; rank++)
-        ranks[rank] = rank;
-    PMPI_Comm_group(comm, &members);
-    PMPI_Comm_group(MPI_COMM_WORLD, &world);
-    PMPI_Group_translate_ranks(members, window->size, ranks, world, window->peers);
-    PMPI_Group_free(&members);
-    PMPI_Group_free(&world);
-    bool within_job = true;
+    window->peers = fs_comm_ranks_in(comm, MPI_COMM_WORLD);
+    bool within_job = true, is_in_order = true;
     for (int rank = 0; rank < window->size; rank++) {
+        is_in_order &= window->peers[rank] == rank;
         if (window->peers[rank] == MPI_UNDEFINED) {
             window->peers[rank] = FS_NO_PEER;
             within_job = false;
         }
     }
-    if (memcmp(ranks, window->peers, window->size * sizeof *ranks) == 0) {
+    if (is_in_order) {
         free(window->peers);
         window->peers = NULL;
     }
-    free(ranks);
     return within_job;
 }
 
@@ -86,8 +78,7 @@ int fs_library_window_add(MPI_Win win, MPI_Comm comm, int64_t size)
     const int row = window->row = fs_window_row_new(size);
     pthread_mutex_lock(&fs_figures.lock);
     path = native_path();
-    if (!tsearch(window, &by_handle, compare_handles))
-        fs_die("out of memory for the profile of a window; check `ulimit -v`");
+    fs_tree_add(window, &by_handle, compare_handles);
     pthread_mutex_unlock(&fs_figures.lock);
     return row;
 }

@@ -12,8 +12,7 @@ void fs_peer_set_add(struct fs_peer_set *set, int peer)
         set->runs[count - 1].count++;
         return;
     }
-    if ((count & (count - 1)) == 0)
-        set->runs = fs_realloc(set->runs, 2 * (size_t)count + 1, sizeof *set->runs);
+    set->runs = fs_grow(set->runs, count, sizeof *set->runs);
     set->runs[set->run_count++] = (struct fs_peer_run){peer, 1};
 }
 

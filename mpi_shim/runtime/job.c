@@ -4,6 +4,7 @@
 #include "mpi_shim/runtime/abort.h"
 #include "mpi_shim/runtime/forked_child.h"
 #include "mpi_shim/runtime/log.h"
+#include "mpi_shim/runtime/ranks.h"
 #include "mpi_shim/runtime/report.h"
 #include "mpi_shim/runtime/settings.h"
 #include "mpi_shim/runtime/tags.h"
@@ -35,8 +36,7 @@ void fs_advance_mpi(void)
 const char *fs_first_reason(const char *own)
 {
     static char text[FS_REASON_BYTES];
-    int first = own ? fs_job.rank : INT_MAX;
-    PMPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, fs_job.comm);
+    const int first = fs_first_rank_where(fs_job.comm, own);
     if (first == INT_MAX)
         return NULL;
     snprintf(text, sizeof text, "%s", own ? own : "");
@@ -72,33 +72,11 @@ static void survey_processors(MPI_Comm host)
     free(bindings);
 }
 
-static int translate(MPI_Comm from, int rank, MPI_Comm to)
-{
-    MPI_Group old, new;
-    int translated;
-    PMPI_Comm_group(from, &old);
-    PMPI_Comm_group(to, &new);
-    PMPI_Group_translate_ranks(old, 1, &rank, new, &translated);
-    PMPI_Group_free(&old);
-    PMPI_Group_free(&new);
-    return translated;
-}
-
-static int first_peer_of(MPI_Comm part) { return translate(part, 0, fs_job.comm); }
+static int first_peer_of(MPI_Comm part) { return fs_comm_rank_in(part, 0, fs_job.comm); }
 
 int fs_world_rank_of(int peer)
 {
-    return fs_job.is_world ? peer : translate(fs_job.comm, peer, MPI_COMM_WORLD);
-}
-
-int *fs_job_peers_of(MPI_Comm comm)
-{
-    int size;
-    PMPI_Comm_size(comm, &size);
-    int *peers = fs_calloc(size, sizeof *peers);
-    for (int rank = 0; rank < size; rank++)
-        peers[rank] = translate(comm, rank, fs_job.comm);
-    return peers;
+    return fs_job.is_world ? peer : fs_comm_rank_in(fs_job.comm, peer, MPI_COMM_WORLD);
 }
 
 void fs_job_start(MPI_Comm comm)

@@ -33,8 +33,6 @@ void fs_job_end(void);
 
 /* For messages to the user. It asks MPI, unless the job is the world. */
 int fs_world_rank_of(int peer);
-/* The peer for each rank of `comm`, in memory from malloc. */
-int *fs_job_peers_of(MPI_Comm comm);
 
 /* Lets the MPI library advance whatever is pending, the program's own messages included. */
 void fs_advance_mpi(void);

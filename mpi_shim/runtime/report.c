@@ -1,6 +1,7 @@
 /* Prints messages, and ends the job on a fatal one. */
 #include "mpi_shim/runtime/report.h"
 
+#include "mpi_shim/loader/notice.h"
 #include "mpi_shim/runtime/clock.h"
 
 #include <ctype.h>
@@ -29,13 +30,11 @@ static int world_rank(void)
 {
     if (known_rank >= 0)
         return known_rank;
-    int rank = 0;
-    if (fs_mpi_is_running()) {
-        PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
-        return rank;
-    }
-    const char *text = getenv(getenv("PMIX_RANK") ? "PMIX_RANK" : "PMI_RANK");
-    return text ? (int)strtol(text, NULL, 10) : 0;
+    if (!fs_mpi_is_running())
+        return fs_launcher_rank();
+    int rank;
+    PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    return rank;
 }
 
 void fs_remember_rank(void) { known_rank = world_rank(); }

@@ -23,6 +23,14 @@ _Noreturn void fs_abort(int status);
 /* For bookkeeping that cannot be done without: these end the job rather than fail. */
 void *fs_calloc(size_t count, size_t size);
 void *fs_realloc(void *memory, size_t count, size_t size);
+
+/* Makes room for one more element in an array that only this function has sized. */
+static inline void *fs_grow(void *array, size_t count, size_t size)
+{
+    const bool may_be_full = (count & (count - 1)) == 0; /* it doubles at each power of two */
+    return may_be_full ? fs_realloc(array, 2 * count + 1, size) : array;
+}
+
 /* Adds an element to a tree of <search.h>, and returns it, or an equal one that was there first. */
 void *fs_tree_add(void *element, void **tree, int (*compare)(const void *, const void *));
 

@@ -1,6 +1,7 @@
 /* Parses, agrees and prints the settings of settings.def. */
 #include "mpi_shim/runtime/settings.h"
 
+#include "mpi_shim/runtime/ranks.h"
 #include "mpi_shim/runtime/report.h"
 #include "mpi_shim/runtime/text.h"
 
@@ -261,11 +262,8 @@ struct fs_settings fs_settings_peek(void)
  * before a relative one: ranks can start in different places, and the program may move. */
 static void agree_folder(MPI_Comm comm, const struct setting *setting)
 {
-    int rank, giver;
     char text[LONGEST_FOLDER], here[LONGEST_FOLDER];
-    PMPI_Comm_rank(comm, &rank);
-    giver = read_text(setting, text, sizeof text) > 0 ? rank : INT_MAX;
-    PMPI_Allreduce(MPI_IN_PLACE, &giver, 1, MPI_INT, MPI_MIN, comm);
+    const int giver = fs_first_rank_where(comm, read_text(setting, text, sizeof text) > 0);
     const bool joins = *text != '/' && getcwd(here, sizeof here);
     snprintf(fs_profile_folder, PATH_MAX, "%s%s%s", joins ? here : "", joins ? "/" : "", text);
     PMPI_Bcast(fs_profile_folder, PATH_MAX, MPI_CHAR, giver, comm);

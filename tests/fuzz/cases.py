@@ -16,7 +16,7 @@ SERVE = "mpi_shim/engine/remote/serve.c"
 GUIDED = [
     *(f"mpi_shim/engine/memory/{name}.c" for name in "cma direct region_table regions".split()),
     *(f"mpi_shim/engine/remote/{name}.c" for name in "exposure fetch lock_queue reply".split()),
-    *(f"mpi_shim/engine/remote/{name}.c" for name in ("credit", "gates", "posts")),
+    *(f"mpi_shim/engine/remote/{name}.c" for name in "credit gates posts serve_cache".split()),
     *(f"mpi_shim/engine/remote/rdma/{name}.c" for name in ("keys", "registry")),
     "strided/cursor.c",
     "strided/layout.c",

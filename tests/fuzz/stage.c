@@ -123,12 +123,12 @@ static void drain_lock(struct fs_control *control)
     for (uint64_t writers = 0; writers <= requested % reader; writers++)
         for (uint64_t readers = 0; readers <= requested / reader; readers++) {
             control->released = writers + readers * reader;
-            control->gate = 0;
+            control->occupants = 0;
             fs_serve_deferred();
         }
     control->requested = 0;
     control->released = 0;
-    control->gate = 0;
+    control->occupants = 0;
 }
 
 static void drain_fetches(struct fs_peer *peer)

@@ -2,7 +2,9 @@
  * The figures are rough: each is the median of what fits into a few hundredths of a second. */
 #include "mpi_shim/runtime/clock.h"
 #include "mpi_shim/runtime/job.h"
+#include "mpi_shim/runtime/ranks.h"
 #include "mpi_shim/runtime/topology.h"
+#include "strided/layout.h"
 #include "tools/check/summary.h"
 #include "tools/check/trials.h"
 #include "tools/check/verdict.h"
@@ -22,19 +24,11 @@ static struct fs_window *window;
 static int partner;
 static char local[BLOCK];
 
-/* Collective. INT_MAX if it holds nowhere. */
-static int first_rank_where(bool holds)
-{
-    int first = holds ? fs_job.rank : INT_MAX;
-    MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
-    return first;
-}
-
 static int choose_partner(void)
 {
-    return first_rank_where(fs_job.hosts > 1   ? fs_job.first_on_host != 0
-                            : fs_job.nodes > 1 ? fs_job.first_on_node != 0
-                                               : fs_job.rank != 0);
+    return fs_first_rank_where(MPI_COMM_WORLD, fs_job.hosts > 1   ? fs_job.first_on_host != 0
+                                               : fs_job.nodes > 1 ? fs_job.first_on_node != 0
+                                                                  : fs_job.rank != 0);
 }
 
 static void note_adapters(int rank)
@@ -99,8 +93,7 @@ static void note_waking(void)
 
 static int compare(const void *a, const void *b)
 {
-    const int64_t left = *(const int64_t *)a, right = *(const int64_t *)b;
-    return (left > right) - (left < right);
+    return fs_order(*(const int64_t *)a, *(const int64_t *)b);
 }
 
 /* MPI's counterpart of a transfer is a message with the data, and an empty one the other way. */

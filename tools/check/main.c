@@ -3,6 +3,7 @@
 #include "tools/check/trials.h"
 #include "tools/check/verdict.h"
 #include "tools/helper.h"
+#include "tools/words.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -31,13 +32,6 @@ static _Noreturn void refuse(const char *text, const char *reason)
     exit(EXIT_USAGE);
 }
 
-static bool is_word(const char *text, const char *word)
-{
-    text += strspn(text, " \t");
-    const size_t length = strlen(word);
-    return strncasecmp(text, word, length) == 0 && !text[length + strspn(text + length, " \t")];
-}
-
 static unsigned parse_seconds(const char *text)
 {
     char *end;
@@ -51,7 +45,7 @@ static struct options parse(char **words)
 {
     struct options options = {.seconds = 20};
     for (; *words; words++) {
-        if (helper_asks_for_help(*words))
+        if (asks_for_help(*words))
             exit(fputs(usage, stdout) < 0);
         if (strcmp(*words, "--timeout") == 0)
             options.seconds = parse_seconds(words[1] ? *++words : "");

@@ -2,6 +2,7 @@
 #include "tools/check/verdict.h"
 
 #include "mpi_shim/runtime/clock.h"
+#include "mpi_shim/runtime/ranks.h"
 #include "tools/check/summary.h"
 
 #include <limits.h>
@@ -118,8 +119,7 @@ void verdict_fault(const char *format, ...)
 
 void verdict_agree(void)
 {
-    int first = note[0] ? rank : INT_MAX;
-    MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
+    const int first = fs_first_rank_where(MPI_COMM_WORLD, note[0]);
     if (first == INT_MAX)
         return;
     MPI_Bcast(note, sizeof note, MPI_CHAR, first, MPI_COMM_WORLD);

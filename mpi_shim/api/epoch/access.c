@@ -197,7 +197,7 @@ fs_ticket fs_access_issue(struct fs_win *w, const struct fs_transfer *transfer, 
     return with_lock ? backend->last_ticket() : backend->transfer(w->window, transfer);
 }
 
-int fs_synchronised(struct fs_win *w, const char *call)
+int fs_poll_and_check(struct fs_win *w, const char *call)
 {
     const unsigned calls = atomic_load_explicit(&w->synchronisations, memory_order_relaxed) + 1;
     atomic_store_explicit(&w->synchronisations, calls, memory_order_relaxed);

@@ -49,7 +49,8 @@ const char *fs_access_in_progress(const struct fs_win *w);
 
 void fs_await_signals(struct fs_win *w, int counter, int count, struct fs_awaited awaited);
 
-/* The end of every synchronisation call that does not wait for others. */
-int fs_synchronised(struct fs_win *w, const char *call);
+/* Ends every synchronisation call that does not wait for others: serves peers now and then, and
+ * reports an operation that a target has refused. */
+int fs_poll_and_check(struct fs_win *w, const char *call);
 
 #endif

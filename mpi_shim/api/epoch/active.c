@@ -2,6 +2,7 @@
 #include "mpi_shim/api/epoch/active.h"
 
 #include "mpi_shim/api/epoch/access.h"
+#include "mpi_shim/runtime/ranks.h"
 #include "mpi_shim/runtime/report.h"
 
 #include <stdlib.h>
@@ -68,7 +69,7 @@ static int fence(struct fs_win *w, const char *call, int assertion)
     fs_tend_memory();
     w->open_to_all = false;
     w->fenced = !(assertion & MPI_MODE_NOSUCCEED);
-    return fs_synchronised(w, call);
+    return fs_poll_and_check(w, call);
 }
 
 /* The window's ranks of a group's members; null if one is not in the window. */
@@ -77,10 +78,7 @@ static int *ranks_of(const struct fs_win *w, MPI_Group group, int *count)
     if (group == MPI_GROUP_NULL)
         return NULL;
     PMPI_Group_size(group, count);
-    int *ranks = fs_calloc(2 * (size_t)*count, sizeof *ranks), *own = ranks + *count;
-    for (int i = 0; i < *count; i++)
-        own[i] = i;
-    PMPI_Group_translate_ranks(group, *count, own, w->group, ranks);
+    int *ranks = fs_group_ranks_in(group, w->group);
     for (int i = 0; i < *count; i++) {
         if (ranks[i] == MPI_UNDEFINED) {
             free(ranks);
@@ -156,7 +154,7 @@ static int complete(struct fs_win *w, const char *call)
     fs_progress_end_exchange();
     free(w->started);
     w->started = NULL;
-    return fs_synchronised(w, call);
+    return fs_poll_and_check(w, call);
 }
 
 /* Without `done`, waits. */
@@ -176,7 +174,7 @@ static int end_exposure(struct fs_win *w, const char *call, int *done)
         w->posted_count = -1;
         free(w->posted);
     }
-    return fs_synchronised(w, call);
+    return fs_poll_and_check(w, call);
 }
 
 FS_WINDOW_ENTRY(Win_fence, fence(w, call, assertion))

@@ -89,7 +89,7 @@ static int unlock(struct fs_win *w, const char *call, int rank)
     fs_shim->backend.flush(fs_peer_of(w, rank));
     atomic_store_explicit(&target->access, FS_CLOSED, memory_order_release);
     w->locks--;
-    return fs_synchronised(w, call);
+    return fs_poll_and_check(w, call);
 }
 
 /* Only what loads and stores can reach is locked now, and the rest on first use. */
@@ -147,7 +147,7 @@ static int unlock_all(struct fs_win *w, const char *call)
     }
     fs_shim->backend.flush(FS_ALL_PEERS);
     w->locked_all = w->open_to_all = false;
-    return fs_synchronised(w, call);
+    return fs_poll_and_check(w, call);
 }
 
 static int complete(struct fs_win *w, const char *call, int peer, bool remotely)
@@ -156,7 +156,7 @@ static int complete(struct fs_win *w, const char *call, int peer, bool remotely)
         fs_shim->backend.flush(peer);
     else
         fs_shim->backend.wait(peer, FS_LATEST);
-    return fs_synchronised(w, call);
+    return fs_poll_and_check(w, call);
 }
 
 static int flush(struct fs_win *w, const char *call, int rank, bool remotely)
@@ -191,7 +191,7 @@ static int synchronise(struct fs_win *w, const char *call)
     atomic_thread_fence(memory_order_seq_cst);
     if (fs_job.crowded && w->synchronisations % CALLS_PER_YIELD == 0)
         sched_yield();
-    return fs_synchronised(w, call);
+    return fs_poll_and_check(w, call);
 }
 
 FS_WINDOW_ENTRY(Win_lock, lock(w, call, type, rank, assertion))

@@ -4,6 +4,7 @@
 
 #include "mpi_shim/api/handle/proxy.h"
 #include "mpi_shim/runtime/report.h"
+#include "strided/layout.h"
 
 #include <search.h>
 
@@ -18,8 +19,7 @@ static void *records;
 
 static int by_handler(const void *a, const void *b)
 {
-    const uintptr_t left = *(const uintptr_t *)a, right = *(const uintptr_t *)b;
-    return (left > right) - (left < right);
+    return fs_order(*(const intptr_t *)a, *(const intptr_t *)b);
 }
 
 void fs_handler_note(MPI_Errhandler handler, struct fs_callback callback)

@@ -4,6 +4,7 @@
 
 #include "mpi_shim/api/handle/proxy.h"
 #include "mpi_shim/runtime/report.h"
+#include "strided/layout.h"
 
 #include <search.h>
 
@@ -12,8 +13,7 @@ static void *keyvals;
 
 static int by_key(const void *a, const void *b)
 {
-    const int left = *(const int *)a, right = *(const int *)b;
-    return (left > right) - (left < right);
+    return fs_order(*(const int *)a, *(const int *)b);
 }
 
 static struct fs_keyval *find(int key)

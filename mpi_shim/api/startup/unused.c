@@ -21,8 +21,7 @@ void fs_say_if_unused(void)
     int anywhere = fs_shim_was_used;
     struct fs_collective poll = {.comm = fs_job.comm};
     PMPI_Iallreduce(MPI_IN_PLACE, &anywhere, 1, MPI_INT, MPI_MAX, poll.comm, &poll.request);
-    fs_await_explained(fs_collective_has_ended, fs_collective_explain, &poll,
-                       fs_waiting_for(FS_WAIT_FINALIZE, -1, -1));
+    fs_await_collective(&poll, fs_waiting_for(FS_WAIT_FINALIZE, -1, -1));
     if (fs_job.rank == 0 && !anywhere && fs_next_after_preload)
         fs_say("the program made no MPI window, so Farside did nothing for it; `farside info %s` "
                "tells what it uses",

@@ -33,14 +33,14 @@ static void send_all(bool at_once)
  * bytes. This may overlook a repeat, which only costs a second check. */
 static void add_unless_repeated(struct check check)
 {
-    static uint16_t latest[2 * MOST_CHECKS]; /* by hash: a place in `checks`, perhaps outdated */
-    uint16_t *place = &latest[check.hash.low % (2 * (uint64_t)MOST_CHECKS)];
-    const struct check *earlier = &checks[*place];
-    if (*place < count && earlier->window == check.window && earlier->rank == check.rank &&
+    static uint16_t latest[2 * MOST_CHECKS]; /* by hash: an index in `checks`, perhaps outdated */
+    uint16_t *index = &latest[check.hash.low % (2 * (uint64_t)MOST_CHECKS)];
+    const struct check *earlier = &checks[*index];
+    if (*index < count && earlier->window == check.window && earlier->rank == check.rank &&
         memcmp(&earlier->piece, &check.piece, sizeof check.piece) == 0 &&
         fs_hashes_match(earlier->hash, check.hash))
         return;
-    *place = count;
+    *index = count;
     checks[count++] = check;
     bytes += fs_strip_bytes(&check.piece);
 }

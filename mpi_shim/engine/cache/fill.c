@@ -22,10 +22,7 @@ struct fill {
 
 static int64_t index_of(const struct fs_miss *miss) { return fs_line_index(&miss->piece); }
 
-static int by_line(const void *a, const void *b)
-{
-    return (index_of(a) > index_of(b)) - (index_of(a) < index_of(b));
-}
+static int by_line(const void *a, const void *b) { return fs_order(index_of(a), index_of(b)); }
 
 static bool is_first_of_its_line(const struct fs_misses *misses, const struct fs_miss *miss)
 {

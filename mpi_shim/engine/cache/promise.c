@@ -105,8 +105,7 @@ static bool read_or_await(const struct fs_window *window, struct fs_line_name na
 
 static void add_miss(struct fs_misses *misses, struct fs_miss miss)
 {
-    if ((misses->count & (misses->count - 1)) == 0)
-        misses->list = fs_realloc(misses->list, 2 * misses->count + 1, sizeof *misses->list);
+    misses->list = fs_grow(misses->list, misses->count, sizeof *misses->list);
     misses->list[misses->count++] = miss;
     misses->bytes += fs_strip_bytes(&miss.piece);
 }

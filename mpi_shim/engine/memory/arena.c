@@ -47,26 +47,24 @@ static void unlock_arena(void)
     fs_lock_order_leave(FS_ARENA_LOCK);
 }
 
-static int64_t round_up(int64_t value, int64_t unit) { return (value + unit - 1) & -unit; }
-static int order(int64_t left, int64_t right) { return (left > right) - (left < right); }
 static bool is_free(const struct extent *extent) { return extent && extent->size == FREE; }
 
 /* The largest block that fits at its usual alignment. Sorting by this rather than by length keeps
  * a search from meeting extents that are long enough but badly aligned. */
 static int64_t capacity(const struct extent *extent)
 {
-    const int64_t aligned = extent->end - round_up(extent->start, PAGE);
+    const int64_t aligned = extent->end - fs_round_up(extent->start, PAGE);
     return aligned >= PAGE ? aligned : fs_min(extent->end - extent->start, PAGE - 1);
 }
 
 static int by_start(const void *a, const void *b)
 {
-    return order(((const struct extent *)a)->start, ((const struct extent *)b)->start);
+    return fs_order(((const struct extent *)a)->start, ((const struct extent *)b)->start);
 }
 
 static int by_capacity(const void *a, const void *b)
 {
-    const int first = order(capacity(a), capacity(b));
+    const int first = fs_order(capacity(a), capacity(b));
     return first ? first : by_start(a, b);
 }
 
@@ -95,7 +93,7 @@ static struct extent *best_fit(int64_t size)
 
 static bool fits(const struct extent *extent, int64_t size, int64_t alignment)
 {
-    return extent && size <= extent->end - round_up(extent->start, alignment);
+    return extent && size <= extent->end - fs_round_up(extent->start, alignment);
 }
 
 /* With an unusual alignment the best fit may not do. Rather than try extents one by one, this goes
@@ -139,7 +137,7 @@ static struct extent *find_room_from(int64_t address, int64_t size, int64_t alig
         struct extent *extent = search.best;
         if (!extent || capacity(extent) < size)
             break;
-        if (size <= extent->end - round_up(fs_max(extent->start, address), alignment) &&
+        if (size <= extent->end - fs_round_up(fs_max(extent->start, address), alignment) &&
             (!lowest || extent->start < lowest->start))
             lowest = extent;
     }
@@ -164,7 +162,7 @@ static struct extent *split(struct extent *lower, int64_t at)
 
 static void *take(struct extent *block, int64_t start, int64_t size, int64_t padding)
 {
-    const int64_t end = start + round_up(size + padding, LINE);
+    const int64_t end = start + fs_round_up(size + padding, LINE);
     fs_assert(is_free(block) && end <= block->end);
     tdelete(block, &free_extents, by_capacity);
     if (block->start < start) {
@@ -178,7 +176,7 @@ static void *take(struct extent *block, int64_t start, int64_t size, int64_t pad
     block->size = size;
     fs_chunks_add_block((struct fs_range){start, start + size});
     block->huge = fs_huge_pages_add((struct fs_range){start, start + size});
-    fs_free_pages_remove(start & -page_size, round_up(end, page_size));
+    fs_free_pages_remove(start & -page_size, fs_round_up(end, page_size));
     return (void *)start;
 }
 
@@ -196,7 +194,7 @@ static void absorb(struct extent *extent, struct extent *neighbour)
 static void give_back(struct extent *block)
 {
     const int64_t first_page = block->start & -page_size,
-                  pages_end = round_up(block->end, page_size);
+                  pages_end = fs_round_up(block->end, page_size);
     tdelete(block, &blocks, by_start);
     fs_chunks_remove_block((struct fs_range){block->start, block->start + block->size});
     fs_huge_pages_remove(block->huge);
@@ -207,7 +205,7 @@ static void give_back(struct extent *block)
     fs_tree_add(block, &free_extents, by_capacity);
     /* A page at either end may still hold part of another block. */
     if (running)
-        fs_free_pages_add(fs_max(first_page, round_up(block->start, page_size)),
+        fs_free_pages_add(fs_max(first_page, fs_round_up(block->start, page_size)),
                           fs_min(pages_end, block->end & -page_size));
 }
 
@@ -264,7 +262,7 @@ void *fs_arena_allocate(int64_t size, int64_t alignment)
     size = fs_max(size, 1);
     lock_arena();
     struct extent *room = running ? find_room(size, alignment) : NULL;
-    void *memory = room ? take(room, round_up(room->start, alignment), size, 0) : NULL;
+    void *memory = room ? take(room, fs_round_up(room->start, alignment), size, 0) : NULL;
     unlock_arena();
     return memory;
 }
@@ -275,7 +273,8 @@ void *fs_arena_allocate_from(int64_t address, int64_t size, int64_t padding, int
     lock_arena();
     struct extent *room = running ? find_room_from(address, size + padding, alignment) : NULL;
     void *memory =
-        room ? take(room, round_up(fs_max(room->start, address), alignment), size, padding) : NULL;
+        room ? take(room, fs_round_up(fs_max(room->start, address), alignment), size, padding)
+             : NULL;
     unlock_arena();
     return memory;
 }

@@ -11,6 +11,7 @@
 #include "mpi_shim/engine/remote/rdma/registry.h"
 #include "mpi_shim/engine/remote/send.h"
 #include "mpi_shim/engine/remote/serve.h"
+#include "mpi_shim/engine/remote/serve_cache.h"
 #include "mpi_shim/engine/wire/choice.h"
 #include "mpi_shim/runtime/job.h"
 #include "mpi_shim/runtime/report.h"
@@ -25,21 +26,9 @@ static int delivered; /* by the current poll */
 static bool served;   /* the current poll has applied a batch */
 static bool was_busy; /* the last poll may have made more work possible */
 
-static _Noreturn void die_of_stale_read(struct fs_stale_read read)
-{
-    const char *name = read.window->name ? read.window->name : "";
-    fs_die("stale read: rank %d took bytes %lld to %lld of this rank's part of window %d%s%.64s%s "
-           "from its cache, but they have changed since that rank last synchronised. Put a barrier "
-           "between the change and the read, or run with FARSIDE_CACHE=revalidate and make no "
-           "promise for this window",
-           read.reader, (long long)read.start, (long long)read.end, read.window->number,
-           *name ? " \"" : "", name, *name ? "\"" : "");
-}
-
 static _Noreturn void die_of_message(const struct fs_peer *peer)
 {
-    if (fs_stale_read.window)
-        die_of_stale_read(fs_stale_read);
+    fs_die_if_a_check_failed();
     fs_die("a message from rank %d is malformed or names a window that is gone; check that all "
            "ranks run the same Farside and free windows together",
            peer->id);
@@ -166,8 +155,7 @@ static void meet(void)
 {
     struct fs_collective barrier = {.comm = fs_job.comm};
     PMPI_Ibarrier(barrier.comm, &barrier.request);
-    fs_await_explained(fs_collective_has_ended, fs_collective_explain, &barrier,
-                       fs_waiting_for(FS_WAIT_FINALIZE, -1, -1));
+    fs_await_collective(&barrier, fs_waiting_for(FS_WAIT_FINALIZE, -1, -1));
 }
 
 void fs_driver_stop(void)

@@ -1,4 +1,4 @@
-/* Keys count upwards, so that a stale one finds nothing, and the members of a window can agree on
+/* Ids count upwards, so that a stale one finds nothing, and the members of a window can agree on
  * the highest that any of them proposes. They are kept in a hash table with chains. */
 #include "mpi_shim/engine/remote/exposure.h"
 

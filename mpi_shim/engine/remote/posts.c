@@ -27,8 +27,7 @@ void fs_posts_add(void **tree, int rank)
     if (!posts) {
         posts = fs_calloc(1, sizeof *posts);
         posts->rank = rank;
-        if (!tsearch(posts, tree, by_rank))
-            fs_die("out of memory for a signal of MPI_Win_post; check `ulimit -v`");
+        fs_tree_add(posts, tree, by_rank);
     }
     posts->count++;
 }

@@ -11,6 +11,7 @@
 #include "mpi_shim/engine/remote/rdma/keys.h"
 #include "mpi_shim/engine/remote/rdma/registry.h"
 #include "mpi_shim/engine/remote/reply.h"
+#include "mpi_shim/engine/remote/serve_cache.h"
 #include "mpi_shim/runtime/fp_mode.h"
 #include "mpi_shim/runtime/log.h"
 #include "mpi_shim/runtime/report.h"
@@ -22,11 +23,6 @@ static LIST_HEAD(, fs_peer) in_bulk;
 /* The index of the record that is being served. */
 static fs_offset *row_offsets;
 static uint32_t row_capacity;
-
-/* What a hash is taken of. */
-static char packed[FS_LINE_BYTES];
-
-struct fs_stale_read fs_stale_read;
 
 struct reader {
     struct fs_message rest;
@@ -113,48 +109,18 @@ static bool is_skipped(const struct fs_peer *peer, const struct fs_wire_record *
     return (record->flags & FS_WIRE_GUARDED) && peer->lock_deferred;
 }
 
-/* Returns the bytes of a piece that is inside the window, end to end. They are left in place unless
- * they have gaps, or an atomic fetch needs the locks. */
-static const char *read_piece(const struct fs_engine_window *window, struct fs_transfer *get)
-{
-    char *base = (char *)window->own.base;
-    fs_before_copy();
-    if (get->action == FS_GET && fs_layout_is_contiguous(get->target))
-        return fs_at(base, get->target->offset);
-    get->result = packed;
-    fs_direct_transfer(get, base, base, fs_node.mate);
-    return packed;
-}
-
-static void answer_guess(struct fs_peer *peer, const struct fs_engine_window *window,
-                         struct fs_transfer *get, struct fs_hash guess)
-{
-    const uint32_t bytes = (uint32_t)get->target->size;
-    const char *piece = read_piece(window, get);
-    if (fs_hashes_match(fs_line_hash(piece, bytes), guess))
-        fs_reply_add(peer, FS_WIRE_NO_DATA, bytes);
-    else
-        memcpy(fs_reply_add(peer, FS_WIRE_DATA, bytes), piece, bytes);
-}
-
 static bool serve_check(const struct fs_peer *peer, const struct fs_engine_window *window,
                         const struct fs_wire_record *record, struct reader *reader)
 {
     struct fs_wire_check check;
-    struct fs_layout target, flat;
+    struct fs_layout target;
     if (!fs_wire_take_copy(&reader->rest, &check, sizeof check) || !is_plausible(record->offset) ||
         (uint64_t)record->run * record->count > FS_LINE_BYTES)
         return false;
     fs_layout_contiguous(&target, record->run);
     fs_layout_shift(&target, record->offset);
-    if (!fs_layout_repeat(&target, record->count, check.stride) || !is_inside(window, &target))
-        return false;
-    fs_layout_contiguous(&flat, target.size);
-    struct fs_transfer get = {FS_GET, FS_NO_OP, .target = &target, .result_layout = &flat};
-    if (fs_hashes_match(fs_line_hash(read_piece(window, &get), target.size), check.hash))
-        return true;
-    fs_stale_read = (struct fs_stale_read){&window->common, peer->id, target.low, target.high};
-    return false;
+    return fs_layout_repeat(&target, record->count, check.stride) && is_inside(window, &target) &&
+           fs_check_passes(peer, window, &target, check.hash);
 }
 
 /* Returns false, having added nothing to the reply, if the window does not offer that memory. */
@@ -211,7 +177,7 @@ __attribute__((noinline)) static bool serve_transfer(struct fs_peer *peer,
         adopt_fp_mode(reader, record->flags >> FS_WIRE_FP_SHIFT);
     const bool skipped = is_skipped(peer, record);
     if (!skipped && is_guessed && is_inside(window, &target)) {
-        answer_guess(peer, window, &transfer, guess);
+        fs_answer_guess(peer, window, &transfer, guess);
         return true;
     }
     if (!skipped && transfer.action == FS_GET && fs_layout_is_contiguous(&target) &&

@@ -6,8 +6,8 @@
 
 /* Whether the peer's next batch can be served now. */
 bool fs_serve_is_ready(const struct fs_peer *peer);
-/* Applies a batch and replies. False if it is malformed. Whatever it holds, nothing outside a
- * window is touched. */
+/* Applies a batch and replies. False if it is malformed, or a check in it fails. Whatever it holds,
+ * nothing outside a window is touched. */
 bool fs_serve_batch(struct fs_peer *peer, const struct fs_message *message);
 /* Answers for bulk messages that have ended and locks that have come free. Returns whether there
  * were any. */
@@ -15,12 +15,5 @@ bool fs_serve_deferred(void);
 /* Whether there are such answers still to come. */
 bool fs_serve_has_deferred(void);
 void fs_serve_stop(void);
-
-/* Set when fs_serve_batch has refused a batch because one of its checks failed. */
-extern struct fs_stale_read {
-    const struct fs_window *window;
-    int reader;
-    int64_t start, end;
-} fs_stale_read;
 
 #endif

@@ -1,4 +1,5 @@
-/* The epoch lock: a ticket lock for readers and writers, with a gate for MPI_Win_lock_all. */
+/* The epoch lock: a ticket lock for readers and writers, with a side entrance for MPI_Win_lock_all.
+ */
 #include "mpi_shim/engine/sync/control.h"
 
 #include "mpi_shim/runtime/clock.h"
@@ -27,7 +28,7 @@ struct fs_lock_request fs_lock_enqueue(struct fs_control *control, enum fs_lock_
     if ((uint32_t)request.position != (uint32_t)control->released)
         request.deadline = fs_now() + (PATIENCE << fs_min(control->passes, MOST_DOUBLINGS));
     else
-        control->gate += JOINER;
+        control->occupants += JOINER;
     return request;
 }
 
@@ -42,7 +43,7 @@ static bool try_acquire(struct fs_lock_request *request)
     if (request->mode == FS_EXCLUSIVE) {
         unsigned empty = 0;
         if (released != request->position ||
-            !atomic_compare_exchange_strong(&control->gate, &empty, WRITER))
+            !atomic_compare_exchange_strong(&control->occupants, &empty, WRITER))
             return false;
         atomic_store_explicit(&control->passes, 0, memory_order_relaxed);
         return true;
@@ -50,9 +51,9 @@ static bool try_acquire(struct fs_lock_request *request)
     if (request->deadline && (no_writer_ahead || fs_now() > request->deadline)) {
         control->passes += !no_writer_ahead;
         request->deadline = 0;
-        control->gate += JOINER;
+        control->occupants += JOINER;
     }
-    return !request->deadline && !(control->gate & WRITER);
+    return !request->deadline && !(control->occupants & WRITER);
 }
 
 static atomic_int *holder_slot(struct fs_control *control, int peer)
@@ -73,7 +74,7 @@ void fs_lock_release(struct fs_control *control, enum fs_lock_mode mode, int pee
 {
     atomic_store_explicit(holder_slot(control, peer), 0, memory_order_relaxed);
     if (mode != FS_SHARED)
-        control->gate -= mode == FS_EXCLUSIVE ? WRITER : JOINER;
+        control->occupants -= mode == FS_EXCLUSIVE ? WRITER : JOINER;
     if (mode != FS_JOINING)
         control->released += weight(mode);
 }
@@ -89,7 +90,7 @@ struct fs_lock_view fs_lock_view_of(const struct fs_lock_request *request)
 {
     const struct fs_control *control = request->control;
     struct fs_lock_view view = {.behind_writer =
-                                    request->mode == FS_SHARED && !(control->gate & WRITER)};
+                                    request->mode == FS_SHARED && !(control->occupants & WRITER)};
     for (int slot = 0; slot < FS_HOLDER_SLOTS; slot++)
         view.holders[slot] = control->holders[slot];
     return view;

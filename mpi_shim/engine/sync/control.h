@@ -14,7 +14,7 @@ struct fs_control {
     _Atomic uint64_t requested, released;
     /* FS_JOINING stays out of that queue. This is twice their number, plus one while a writer is
      * inside. */
-    atomic_uint gate;
+    atomic_uint occupants;
     atomic_int passes; /* how often one of those has passed a queued writer since one got in */
     /* For hang reports: one more than each holder's peer, in a slot that the peer picks. They share
      * the lock's cache line and need no atomic update, since a holder that is lost does no harm. */
@@ -46,7 +46,8 @@ struct fs_lock_request {
     enum fs_lock_mode mode;
     int peer;
     uint64_t position; /* in the queue */
-    int64_t deadline;  /* FS_JOINING lets queued writers go first until then; 0 once at the gate */
+    int64_t
+        deadline; /* FS_JOINING lets queued writers go first until then; 0 once in `occupants` */
 };
 
 struct fs_lock_request fs_lock_enqueue(struct fs_control *control, enum fs_lock_mode mode,

@@ -4,7 +4,7 @@
 #include "mpi_shim/observe/record/caller.h"
 #include "mpi_shim/observe/record/figures.h"
 #include "mpi_shim/observe/record/site.h"
-#include "mpi_shim/window.h"
+#include "mpi_shim/runtime/report.h"
 
 #include <search.h>
 #include <stdio.h>
@@ -15,7 +15,6 @@ enum { MOST_SIZED_ROWS = FS_MOST_WINDOW_KINDS / 2 };
 
 static void *by_identity; /* a search tree of the rows, each of which starts with its identity */
 static int site_rows;     /* how many of those are for call sites */
-static void *by_number;   /* a search tree of the live windows */
 
 static int window_kinds(void) { return fs_figures.header->window_rows - site_rows; }
 
@@ -34,7 +33,7 @@ static int add_row(const struct fs_window_identity *identity)
 {
     struct fs_window_row *row = &fs_window_rows(fs_figures.header)[fs_figures.header->window_rows];
     row->identity = *identity;
-    tsearch(row, &by_identity, compare_identities);
+    fs_tree_add(row, &by_identity, compare_identities);
     return fs_figures.header->window_rows++;
 }
 
@@ -106,60 +105,3 @@ void fs_window_rows_free(void)
     site_rows = 0;
     fs_callers_free();
 }
-
-static int compare_numbers(const void *a, const void *b)
-{
-    const int left = ((const struct fs_window *)a)->number,
-              right = ((const struct fs_window *)b)->number;
-    return (left > right) - (left < right);
-}
-
-static void collect(void *live)
-{
-    struct fs_window *window = live;
-    struct fs_window_row *row = &fs_window_rows(fs_figures.header)[window->profile_row];
-    row->cache_hits += atomic_exchange(&window->cache.hits, 0);
-    row->cache_bytes_saved += atomic_exchange(&window->cache.bytes_saved, 0);
-}
-
-void fs_live_window_add(struct fs_window *window)
-{
-    pthread_mutex_lock(&fs_figures.lock);
-    tsearch(window, &by_number, compare_numbers);
-    pthread_mutex_unlock(&fs_figures.lock);
-}
-
-void fs_live_window_remove(struct fs_window *window)
-{
-    pthread_mutex_lock(&fs_figures.lock);
-    collect(window);
-    tdelete(window, &by_number, compare_numbers);
-    pthread_mutex_unlock(&fs_figures.lock);
-}
-
-void fs_live_windows_clear(void)
-{
-    pthread_mutex_lock(&fs_figures.lock);
-    tdestroy(by_number, collect);
-    by_number = NULL;
-    pthread_mutex_unlock(&fs_figures.lock);
-}
-
-int fs_live_window_row(int number)
-{
-    pthread_mutex_lock(&fs_figures.lock);
-    struct fs_window *const *found =
-        tfind(&(struct fs_window){.number = number}, &by_number, compare_numbers);
-    const int row = found ? (*found)->profile_row : FS_NO_WINDOW;
-    pthread_mutex_unlock(&fs_figures.lock);
-    return row;
-}
-
-static void collect_at_node(const void *node, VISIT visit, int depth)
-{
-    (void)depth;
-    if (visit == postorder || visit == leaf)
-        collect(*(void *const *)node);
-}
-
-void fs_live_windows_collect(void) { twalk(by_number, collect_at_node); }

@@ -5,8 +5,6 @@
 
 #include <stdint.h>
 
-struct fs_window;
-
 /* The row of a window that the calling thread has just created, with `size` over all members. */
 int fs_window_row_new(int64_t size);
 /* The row of a window that was in `row`, and now has a name. The caller holds the figures' lock. */
@@ -14,15 +12,5 @@ int fs_window_row_named(int row, const char *name);
 /* The row for the place from which the calling thread has entered a barrier or a collective. */
 int fs_call_site_row(void);
 void fs_window_rows_free(void);
-
-/* The back end's windows are listed from their creation until just before they are destroyed. */
-void fs_live_window_add(struct fs_window *window);
-void fs_live_window_remove(struct fs_window *window);
-void fs_live_windows_clear(void);
-/* The row of the listed window that has this number, or FS_NO_WINDOW. */
-int fs_live_window_row(int number);
-/* Moves the listed windows' counts of the cache to their rows, as taking one off the list does. The
- * caller holds the figures' lock. */
-void fs_live_windows_collect(void);
 
 #endif

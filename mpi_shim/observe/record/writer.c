@@ -1,9 +1,11 @@
 /* The thread works on a snapshot, so it never holds the figures' lock while it writes. */
 #include "mpi_shim/observe/record/writer.h"
 
+#include "mpi_shim/observe/record/live_windows.h"
 #include "mpi_shim/observe/record/store.h"
 #include "mpi_shim/observe/record/windows.h"
 #include "mpi_shim/runtime/job.h"
+#include "mpi_shim/runtime/ranks.h"
 #include "mpi_shim/runtime/report.h"
 #include "mpi_shim/runtime/settings.h"
 #include "mpi_shim/runtime/thread.h"
@@ -163,8 +165,8 @@ static const char *cause_of(int error) { return error ? strerror(error) : NULL; 
 /* Collective. Of the ranks whose `cause` is not null, the lowest prints the warning. */
 static void warn_once(const char *cause, const char *what, const char *consequence)
 {
-    int first = cause ? fs_job.rank : fs_job.size, failures = cause != NULL;
-    PMPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, fs_job.comm);
+    const int first = fs_first_rank_where(fs_job.comm, cause);
+    int failures = cause != NULL;
     PMPI_Allreduce(MPI_IN_PLACE, &failures, 1, MPI_INT, MPI_SUM, fs_job.comm);
     if (first == fs_job.rank)
         fs_say("warning: %d of %d ranks cannot %s in FARSIDE_PROFILE's folder %s (%s); the job "

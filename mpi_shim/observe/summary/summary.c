@@ -74,8 +74,7 @@ static int compare_identities(const void *a, const void *b)
 static void append(struct fs_row_list *list, struct fs_window_summary *row)
 {
     const int count = list->count++;
-    if ((count & (count - 1)) == 0)
-        list->rows = fs_realloc(list->rows, count ? 2 * count : 1, sizeof row);
+    list->rows = fs_grow(list->rows, count, sizeof row);
     list->rows[count] = row;
 }
 

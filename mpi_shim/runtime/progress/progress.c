@@ -327,6 +327,11 @@ void fs_await(bool (*done)(void *), void *argument, struct fs_awaited awaited)
     fs_await_explained(done, NULL, argument, awaited);
 }
 
+void fs_await_collective(struct fs_collective *collective, struct fs_awaited awaited)
+{
+    fs_await_explained(fs_collective_has_ended, fs_collective_explain, collective, awaited);
+}
+
 struct pending {
     MPI_Request *request;
     MPI_Status *status;

@@ -93,6 +93,7 @@ void fs_await(bool (*done)(void *), void *argument, struct fs_awaited awaited);
 /* The same, for a wait that can say whom it needs. */
 void fs_await_explained(bool (*done)(void *), fs_explainer *explain, void *argument,
                         struct fs_awaited awaited);
+void fs_await_collective(struct fs_collective *collective, struct fs_awaited awaited);
 /* Polls until an MPI request completes. `status` may be MPI_STATUS_IGNORE. */
 void fs_await_request(MPI_Request *request, MPI_Status *status, struct fs_awaited awaited);
 

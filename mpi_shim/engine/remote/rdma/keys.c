@@ -90,8 +90,7 @@ bool fs_keys_take(struct fs_peer *peer, const char *payload, int64_t bytes)
     *key = (struct fs_rdma_key){peer, range, window, .users = 1};
     if (key_bytes > 0)
         key->handle = fs_rdma->unpack_key(peer->id, payload + sizeof range, (int)key_bytes);
-    if (!tsearch(key, &window->keys, compare))
-        fs_die("out of memory for an RDMA key; check `ulimit -v`");
+    fs_tree_add(key, &window->keys, compare);
     TAILQ_INSERT_TAIL(&by_age, key, age_link);
     peer->pins++;
     count++;

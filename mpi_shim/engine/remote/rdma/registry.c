@@ -5,6 +5,7 @@
 #include "mpi_shim/engine/remote/reply.h"
 #include "mpi_shim/runtime/report.h"
 #include "mpi_shim/runtime/settings.h"
+#include "strided/layout.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -15,8 +16,7 @@ static const int64_t PIECE_BYTES = 256 << 20;
 
 static int compare(const void *a, const void *b)
 {
-    const int64_t left = *(const int64_t *)a, right = *(const int64_t *)b;
-    return (left > right) - (left < right);
+    return fs_order(*(const int64_t *)a, *(const int64_t *)b);
 }
 
 static struct fs_registration *find(const struct fs_engine_window *window, int64_t start)
@@ -32,8 +32,7 @@ static struct fs_registration *add(struct fs_engine_window *window, struct fs_wi
     added->end = range.end;
     added->is_pinned = fs_rdma->pin(fs_at((void *)window->own.base, range.start),
                                     range.end - range.start, &added->pinned);
-    if (!tsearch(added, &window->registrations, compare))
-        fs_die("out of memory for a registration; check `ulimit -v`");
+    fs_tree_add(added, &window->registrations, compare);
     return added;
 }
 
@@ -43,8 +42,7 @@ static void add_holder(struct fs_registration *registration, struct fs_holder ho
     for (int i = 0; i < count; i++)
         if (registration->holders[i].peer == holder.peer)
             return;
-    if ((count & (count - 1)) == 0)
-        registration->holders = fs_realloc(registration->holders, 2 * count + 1, sizeof holder);
+    registration->holders = fs_grow(registration->holders, count, sizeof *registration->holders);
     registration->holders[registration->holder_count++] = holder;
 }
 

@@ -10,6 +10,7 @@
 #include "mpi_shim/engine/wire/ucx/rma.h"
 #include "mpi_shim/runtime/job.h"
 #include "mpi_shim/runtime/progress/progress.h"
+#include "mpi_shim/runtime/ranks.h"
 #include "mpi_shim/runtime/report.h"
 #include "mpi_shim/runtime/settings.h"
 
@@ -65,7 +66,7 @@ void fs_ucx_join(MPI_Comm comm, void (*lock)(void), void (*unlock)(void))
 {
     int size, bytes;
     PMPI_Comm_size(comm, &size);
-    int *peers = fs_job_peers_of(comm);
+    int *peers = fs_comm_ranks_in(comm, fs_job.comm);
     lock();
     if (!fs_ucx_worker.handle) {
         if (!open_worker((struct fs_ucx_plan){FS_SHARED_MEMORY, .overrides = true}))
