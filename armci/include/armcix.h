@@ -33,7 +33,7 @@ void ARMCIX_Cache_promise(const void *address, int proc, int promised);
 /* Advances this process's transfers and serves other ranks', without waiting. */
 void ARMCIX_Progress(void);
 
-/* Gives the allocation that holds an address of `proc` the name that the profile and errors show.
+/* Gives the allocation that holds an address of `proc` a name for the profile and for stale reads.
  * It is local, so every member calls it. The name is copied, up to 127 bytes. An empty one is
  * ignored. */
 void ARMCIX_Name_allocation(const void *address, int proc, const char *name);
