@@ -85,17 +85,17 @@ FS_ENTRY(Recv)
     return FS_SYNCHRONIZING(FS_TOOL_IS_NEXT(Recv) ? FS_PASS(Recv) : FS_PASS_TO(Recv, receive));
 }
 
-int PMPI_Recv_c(FS_PARAMETERS(Recv_c));
+static int receive_c(FS_PARAMETERS(Recv_c));
+
+FS_ENTRY(Recv_c)
+{
+    return FS_SYNCHRONIZING(FS_TOOL_IS_NEXT(Recv_c) ? FS_PASS(Recv_c)
+                                                    : FS_PASS_TO(Recv_c, receive_c));
+}
 
 static int receive_c(FS_PARAMETERS(Recv_c))
 {
     return result_count == (int)result_count
                ? receive(result, (int)result_count, result_type, from, tag, comm, status)
                : FS_NEXT(PMPI_Recv_c)(FS_ARGUMENTS(Recv_c));
-}
-
-FS_ENTRY(Recv_c)
-{
-    return FS_SYNCHRONIZING(FS_TOOL_IS_NEXT(Recv_c) ? FS_PASS(Recv_c)
-                                                    : FS_PASS_TO(Recv_c, receive_c));
 }
