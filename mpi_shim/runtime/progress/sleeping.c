@@ -180,12 +180,12 @@ static void unmask(void)
     set_mask(false);
 }
 
-static void go_away(int64_t now, bool had_traffic)
+static void go_away(int64_t now, bool had_traffic, bool may_stay_masked)
 {
     last_left = now;
     if (had_traffic)
         last_traffic = now;
-    if (fs_is_present(presence) && now - last_traffic < LATELY) {
+    if (may_stay_masked && fs_is_present(presence) && now - last_traffic < LATELY) {
         set_mask(true);
         if (masked_until - now < FS_LONGEST_ABSENCE / 2) {
             masked_until = now + FS_LONGEST_ABSENCE;
@@ -196,12 +196,12 @@ static void go_away(int64_t now, bool had_traffic)
     }
 }
 
+/* Between long waits the timer would have to be set each time, which costs more than unmasking. */
 static void leave(int64_t waited)
 {
-    (void)waited;
     pthread_mutex_lock(&masking);
     if (--waiters == 0)
-        go_away(fs_now(), true);
+        go_away(fs_now(), true, waited < FS_LONGEST_ABSENCE / 2);
     pthread_mutex_unlock(&masking);
 }
 
@@ -223,7 +223,7 @@ static void pass_by(int64_t now, bool polls)
         presence = fs_presence_after(presence, now - last_left);
         if (found && !is_masked)
             hand_over();
-        go_away(found ? fs_now() : now, found);
+        go_away(found ? fs_now() : now, found, true);
     }
     pthread_mutex_unlock(&masking);
 }
