@@ -9,7 +9,7 @@
 
 /* A byte that was sent after all adds one to the debt, and one that was saved repays this many.
  * One part in TRIAL_SHARE of the gets goes on trying once the debt is too large. */
-enum { WORTH_OF_A_SAVED_BYTE = 4, TRIAL_SHARE = 64 };
+enum { WORTH_OF_A_SAVED_BYTE = 4, TRIAL_SHARE = 256 };
 
 /* Of all windows together. A program that reads each of many windows once shows only here. */
 static fs_debt total_debt;
